@@ -1,0 +1,1 @@
+"""The case API. Python 3.6, standard library only."""

@@ -1,0 +1,24 @@
+"""Failures that are told to the user in one line: the cause, then the next step."""
+
+
+class ReproError(Exception):
+    exit_code = 3
+
+
+class UsageError(ReproError):
+    """The command line or one of the user's files is wrong."""
+
+    exit_code = 2
+
+
+class HarnessError(ReproError):
+    """The harness could not do its work. It says nothing about the library."""
+
+
+def near_matches(word: str, choices: list[str]) -> str:
+    """A sentence to append to "unknown ..." messages; empty if nothing is close."""
+    import difflib
+
+    close = difflib.get_close_matches(word, choices, n=3, cutoff=0.6)
+    close = close or [choice for choice in choices if word and word in choice][:3]
+    return f" Did you mean {' or '.join(close)}?" if close else ""
