@@ -10,6 +10,7 @@ from typing import Any, Dict, List, Optional
 
 EVENTS_VARIABLE = "REPRO_EVENTS"
 WATCHED_VARIABLE = "REPRO_WATCHED"
+ESCAPED_TRIGGER = "_repro_escaped_trigger"
 TEXT_LIMIT = 16000
 FRAME_LIMIT = 200
 
@@ -21,11 +22,9 @@ def emit(kind: str, **fields: Any) -> None:
             events.write(json.dumps(dict(fields, kind=kind)).encode() + b"\n")
 
 
-def report_exception(error: BaseException, thread: Optional[str] = None, late: bool = False) -> None:
+def report_exception(error: BaseException, thread: Optional[str] = None, from_trigger: bool = False) -> None:
     """Record an exception that nothing handled. A case calls it only in another interpreter that it
-    started, such as a notebook kernel; the worker sees all others by itself.
-
-    `late` marks the exception of a thread that the trigger started."""
+    started, such as a notebook kernel; the worker sees all others by itself."""
     frames = [
         {"module": module_of(frame), "function": frame.f_code.co_name, "file": frame.f_code.co_filename}
         for frame, _ in traceback.walk_tb(error.__traceback__)
@@ -39,7 +38,7 @@ def report_exception(error: BaseException, thread: Optional[str] = None, late: b
         frames=_both_ends(frames),
         traceback=_shortened("".join(lines)),
         thread=thread,
-        late=late,
+        from_trigger=from_trigger or getattr(error, ESCAPED_TRIGGER, False),
     )
     report_imports()
 

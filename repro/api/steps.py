@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any, Callable, Dict, Iterator, Optional, Tuple, Type, Union
 
-from repro.api.events import emit, module_of
+from repro.api.events import ESCAPED_TRIGGER, emit, module_of
 from repro.api.symptoms import is_place
 
 triggered = threading.Event()
@@ -18,10 +18,14 @@ def trigger() -> Iterator[None]:
     """Mark the step at which the report's failure happens. A failure before it is `blocked`."""
     emit("entered")
     triggered.set()
-    # No `finally`: an exception leaves the trigger open, which is how the judge places it.
-    yield
-    triggered.clear()
-    emit("left")
+    try:
+        yield
+    except BaseException as error:
+        vars(error)[ESCAPED_TRIGGER] = True
+        raise
+    finally:
+        triggered.clear()
+        emit("left")
 
 
 def compare(actual: Any, *, right: Any, wrong: Any) -> None:

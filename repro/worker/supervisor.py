@@ -1,0 +1,81 @@
+"""Reads jobs from the harness, runs them side by side, and answers each with an observation."""
+
+import json
+import os
+import platform
+import shutil
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any, Dict, NoReturn
+
+from repro.worker import processes, watch, zygote
+from repro.worker.nursery import Nursery
+
+
+class Supervisor:
+    def __init__(self, scratch: str, nursery: Nursery, bare_pid: int) -> None:
+        self._scratch = Path(scratch)
+        self._nursery = nursery
+        self._bare_pid = bare_pid
+        self._sweeping = threading.Lock()
+        self._answering = threading.Lock()
+
+    def answer(self, job: Dict[str, Any]) -> None:
+        folder = self._scratch / str(job["id"])
+        try:
+            reply: Dict[str, Any] = {"observation": self._observe(folder, job)}
+        except Exception as error:
+            reply = {"fault": str(error) or repr(error)}
+        # Lone surrogates, from bytes that are not text, are not valid JSON to the harness.
+        line = json.dumps(dict(reply, id=job["id"]), ensure_ascii=False).encode(errors="replace")
+        shutil.rmtree(str(folder), ignore_errors=True)
+        with self._answering:
+            sys.stdout.buffer.write(line + b"\n")
+            sys.stdout.buffer.flush()
+
+    def _observe(self, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
+        watch.prepare(folder, job)
+        with self._nursery.zygote_for(job) as parent:
+            started = time.monotonic()
+            child = parent.fork({"job": str(folder)}, [])
+            try:
+                ending = watch.until_ended(child, folder, job)
+            finally:
+                child.close()
+                # A living cell adopts its own orphans, so ours are all from cells that have ended.
+                with self._sweeping:
+                    processes.kill_children(spare=self._bare_pid)
+        return dict(
+            watch.gather(child, ending, folder, job),
+            seconds=time.monotonic() - started,
+            python=platform.python_version(),
+            roots=[*job["layers"], *sys.path, str(folder)],
+            layers=job["layers"],
+        )
+
+
+def main(scratch: str) -> NoReturn:
+    try:
+        processes.adopt_orphans()
+        os.environ.update(HOME=scratch, TMPDIR=scratch)
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        # Forked before any thread exists and before standard input is buffered.
+        bare_pid = os.fork()
+        if bare_pid == 0:
+            ours.close()
+            nothing = os.open(os.devnull, os.O_RDWR)
+            os.dup2(nothing, 0)
+            os.dup2(nothing, 1)
+            zygote.main(theirs)
+        theirs.close()
+        settings = json.loads(sys.stdin.buffer.readline().decode())
+        supervisor = Supervisor(scratch, Nursery(ours, settings["preload"], settings["subjects"]), bare_pid)
+        for line in sys.stdin.buffer:
+            threading.Thread(target=supervisor.answer, args=(json.loads(line.decode()),)).start()
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(0)

@@ -1,0 +1,104 @@
+"""Watches one job from its start to its end, and gathers the observation."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Dict, List, Optional
+
+from repro.worker import processes
+from repro.worker.cell import DUMP_SIGNAL
+from repro.worker.nursery import Child, WorkerFault
+
+POLL_SECONDS = 0.1
+EVENTS_LIMIT = 4 * 2**20
+FILES_LIMIT = 64 * 2**20
+DISK_RESERVE = 2**20
+
+
+def prepare(folder: Path, job: Dict[str, Any]) -> None:
+    for name in ("work", "home", "tmp"):
+        (folder / name).mkdir(parents=True)
+    for name, content in job.pop("files").items():
+        path = folder / "work" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(base64.b64decode(content))
+    (folder / "job").write_text(json.dumps(job))
+
+
+def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> str:
+    """Returns how the cell ended: by itself, or at which limit."""
+    deadline = time.monotonic() + job["timeout"]
+    hang_after: Optional[float] = job["hang_after"]
+    hang_deadline = None
+    while not child.wait(POLL_SECONDS):
+        now = time.monotonic()
+        if processes.exceeds_memory(child.pid, job["memory"]):
+            child.kill()
+            return "memory"
+        if hang_after is not None:
+            steps = [event["kind"] for event in _events(folder) if event["kind"] in ("entered", "left")]
+            hang_deadline = (hang_deadline or now + hang_after) if steps[-1:] == ["entered"] else None
+        hung = hang_deadline is not None and now > hang_deadline
+        if hung or now > deadline:
+            processes.kill(child.pid, DUMP_SIGNAL)
+            child.wait(POLL_SECONDS)
+            child.kill()
+            return "hang" if hung else "timeout"
+    assert child.status is not None
+    return "signal" if os.WIFSIGNALED(child.status) else "exit"
+
+
+def gather(child: Child, ending: str, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
+    assert child.status is not None
+    stacks = _head(folder / "stacks", 65536)
+    return {
+        "ending": ending,
+        "code": os.WEXITSTATUS(child.status) if ending == "exit" else 0,
+        "signal": _signal_name(os.WTERMSIG(child.status)) if ending == "signal" else "",
+        "events": _events(folder),
+        "stacks": stacks,
+        "frames": _frames(stacks, job["layers"] + sys.path),
+        "output": child.output.decode(errors="replace"),
+        "disk_full": shutil.disk_usage(str(folder.parent)).free < DISK_RESERVE,
+        "files": _files(folder / "work") if job["writes"] else {},
+    }
+
+
+def _signal_name(number: int) -> str:
+    return next((known.name for known in signal.Signals if known == number), f"signal {number}")
+
+
+def _head(path: Path, limit: int) -> str:
+    with suppress(OSError), path.open("rb") as content:
+        return content.read(limit).decode(errors="replace")
+    return ""
+
+
+def _events(folder: Path) -> List[Dict[str, Any]]:
+    # What follows the last newline is still being written, or was cut by the limit.
+    return [json.loads(line) for line in _head(folder / "events", EVENTS_LIMIT).split("\n")[:-1]]
+
+
+def _frames(stacks: str, roots: List[str]) -> List[Dict[str, str]]:
+    """The frames of a faulthandler dump, outermost first."""
+    frames = []
+    for escaped, function in re.findall(r'File "(.*)", line \S+ in (.*)', stacks):
+        file = escaped.encode().decode("unicode_escape", errors="replace")
+        root = max((root for root in roots if file.startswith(root + os.sep)), key=len, default="")
+        module = re.sub(r"(/__init__)?\.py$", "", file[len(root) :]).strip("/").replace("/", ".")
+        frames.append({"module": module, "function": function, "file": file})
+    return frames[::-1]
+
+
+def _files(work: Path) -> Dict[str, str]:
+    paths = [path for path in work.rglob("*") if path.is_file()]
+    if sum(path.stat().st_size for path in paths) > FILES_LIMIT:
+        raise WorkerFault(f"the writer left more than {FILES_LIMIT >> 20} MiB of files")
+    return {str(path.relative_to(work)): base64.b64encode(path.read_bytes()).decode() for path in paths}

@@ -1,0 +1,106 @@
+"""A process that has imported something once and forks a child for each order."""
+
+import array
+import gc
+import importlib
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import traceback
+from typing import Any, Dict, List, NoReturn, Tuple
+
+from repro.worker import cell, processes, visibility
+
+Order = Dict[str, Any]
+_MESSAGE_LIMIT = 65536
+
+
+def send(control: socket.socket, order: Order, fds: List[int]) -> None:
+    control.sendmsg([json.dumps(order).encode()], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds))])
+
+
+def main(control: socket.socket) -> NoReturn:
+    """Each child comes back here, so a cell's stack is equally deep however many zygotes are above it."""
+    try:
+        while True:
+            order, fds = _fork_on_demand(control)
+            os.dup2(fds[0], 1)
+            os.dup2(fds[0], 2)
+            os.close(fds[0])
+            if "job" in order:
+                cell.start(order["job"])
+            control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=fds[1])
+            _prepare(order)
+            control.send(json.dumps(sorted({name.partition(".")[0] for name in sys.modules})).encode())
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(70)
+
+
+def _prepare(order: Order) -> None:
+    visibility.lay(order["layers"])
+    visibility.hide(order["hides"])
+    # Imports make little garbage, and each collection of so many objects is slow.
+    gc.disable()
+    for name in order["imports"]:
+        importlib.import_module(name)
+    if threading.active_count() > 1:
+        raise RuntimeError("the import started a thread, which a fork would lose")
+    if hasattr(gc, "freeze"):
+        gc.freeze()
+    sys.stdout.flush()
+    sys.stderr.flush()
+
+
+def _fork_on_demand(control: socket.socket) -> Tuple[Order, List[int]]:
+    """Serve orders until the socket closes. Returns only in a child.
+
+    An order comes with a pipe, to which we write the child's id and later its wait status."""
+    woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(wake)
+    on_child = signal.signal(signal.SIGCHLD, lambda *_: None)
+    reports: Dict[int, int] = {}
+    while True:
+        ready, _, _ = select.select([control.fileno(), woken], [], [])
+        if woken in ready:
+            os.read(woken, 4096)
+            _report_endings(reports)
+        if control.fileno() not in ready:
+            continue
+        message, extras, _, _ = control.recvmsg(_MESSAGE_LIMIT, socket.CMSG_SPACE(16), socket.MSG_CMSG_CLOEXEC)
+        if not message:
+            os._exit(0)
+        report, *fds = array.array("i", extras[0][2])
+        pid = os.fork()
+        if pid == 0:
+            processes.die_with_parent()
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, on_child or signal.SIG_DFL)
+            control.close()
+            for fd in (woken, wake, report, *reports.values()):
+                os.close(fd)
+            return json.loads(message.decode()), fds
+        for fd in fds:
+            os.close(fd)
+        reports[pid] = report
+        _tell(report, pid)
+
+
+def _report_endings(reports: Dict[int, int]) -> None:
+    for pid in list(reports):
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            _tell(reports[pid], status)
+            os.close(reports.pop(pid))
+
+
+def _tell(report: int, number: int) -> None:
+    try:
+        os.write(report, b"%10d" % number)
+    except BrokenPipeError:
+        return
