@@ -1,7 +1,7 @@
 """The shape of `results.json`. Every table is a pure function of it."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -85,7 +85,7 @@ class Results(msgspec.Struct, kw_only=True):
     planned: int = 0
     partial: bool = False
     """Fewer cells came back than were planned."""
-    shard: str | None = None
+    shard: Annotated[str, msgspec.Meta(pattern=r"^\d{1,4}/\d{1,4}$")] | None = None
 
 
 def load_results(path: Path) -> Results:

@@ -1,0 +1,87 @@
+"""Runs workers as processes of this machine."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from repro import machine
+from repro.backends.protocol import WORKER_ARGUMENTS, Placed, modules_in
+from repro.envs import build
+from repro.envs.artifacts import Artifact
+from repro.envs.cache import Cache
+from repro.envs.stack import Stack
+from repro.errors import HarnessError
+
+
+class LocalBackend:
+    name = "local"
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def check(self) -> None:
+        if not machine.runs_stacks():
+            here = machine.platform_name()
+            raise HarnessError(
+                f"The stacks need {machine.STACK_PLATFORM} with glibc; this is {here}. Use --backend=docker."
+            )
+        if not os.path.exists(f"/proc/self/task/{os.getpid()}/children"):
+            raise HarnessError("This kernel does not list child processes in /proc. Use --backend=docker.")
+
+    def is_built(self, stack: Stack) -> bool:
+        return self._cache.has("stacks", build.stack_key(stack))
+
+    def build(self, stack: Stack) -> None:
+        self.check()
+        build.stack_python(self._cache, stack)
+
+    def start(self, stack: Stack, kit: Artifact) -> "LocalChannel":
+        return LocalChannel(self._cache, stack, kit)
+
+
+class LocalChannel:
+    def __init__(self, cache: Cache, stack: Stack, kit: Artifact) -> None:
+        self._cache, self._stack = cache, stack
+        python = build.stack_python(cache, stack)
+        environment = stack.environment(str(python.parent), str(build.layer(cache, kit, stack)))
+        self._process = subprocess.Popen(
+            [python, *WORKER_ARGUMENTS],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            # Not the user's folder, which `-m` would put on the import path.
+            cwd=python.parent,
+            env=environment | {"TMPDIR": tempfile.gettempdir()},
+            # Ctrl-C is for the harness. The worker ends when its input does, however the harness dies.
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+
+    def place(self, artifact: Artifact) -> Placed:
+        folder = build.layer(self._cache, artifact, self._stack)
+        return Placed(str(folder), modules_in(os.listdir(folder)))
+
+    def place_script(self, script: Path) -> str:
+        return str(script)
+
+    def send(self, line: bytes) -> None:
+        self._input.write(line)
+        self._input.flush()
+
+    def lines(self) -> Iterator[bytes]:
+        with self._output:
+            yield from self._output
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._input.close()
+        # The keeper takes this as the order to kill all below it.
+        self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(10)
+        self._process.kill()
+        self._process.wait()

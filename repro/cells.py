@@ -1,0 +1,92 @@
+"""A cell: one task, with one set of parameters, on one stack and subject."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from repro.api.symptoms import Symptom
+from repro.catalogue import Case
+from repro.envs.artifacts import Artifact
+from repro.envs.stack import Stack
+from repro.judge import ScriptFails
+from repro.results import WRITER, CaseInfo, Param, Subject
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    """A reporter's script, run as it is."""
+
+    path: Path
+    symptom: ScriptFails
+    library: str
+    hides: tuple[str, ...] = ()
+    varies: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def info(self) -> CaseInfo:
+        symptom = self.symptom.match or "any failure"
+        return CaseInfo(
+            case=self.name,
+            report=None,
+            title=self.path.name,
+            library=self.library,
+            symptom=symptom,
+            varies=[*self.varies],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """Where a cell runs."""
+
+    stack: Stack
+    subject: Subject
+    layers: tuple[Artifact, ...]
+    """The subject first, then its companions."""
+    dependencies: tuple[Artifact, ...] = ()
+    """What the layers need and the stack lacks."""
+    axes: Mapping[str, str] = field(default_factory=dict)
+    """The layers, besides the subject, that differ between the task's cells. They are part of the id."""
+
+    @property
+    def label(self) -> str:
+        # Twelve digits tell the commits and hashes of one run apart.
+        version = self.subject.id if self.subject.kind == "release" else self.subject.id[:12]
+        return "-".join([self.stack.name, self.subject.name, version, *(f"{k}-{v}" for k, v in self.axes.items())])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    task: Case | Script
+    setting: Setting
+    params: Mapping[str, Param] = field(default_factory=dict)
+    is_control: bool = False
+    control: "Cell | None" = None
+    """The cell that must pass for this one's verdict to count."""
+    writes: bool = False
+    writer: "Cell | None" = None
+    """The cell whose files this one starts with."""
+    inapplicable: str = ""
+    """The reason, if the cell is `n/a`."""
+    fresh: bool = False
+
+    @property
+    def variant(self) -> str:
+        """What tells this cell from the task's others in the same setting."""
+        parts = [
+            value if isinstance(value, str) and name != WRITER else f"{name}-{value}"
+            for name, value in self.params.items()
+        ]
+        return "-".join(parts + ["control"] * self.is_control)
+
+    @property
+    def id(self) -> str:
+        return f"{self.task.name}[{'-'.join(filter(None, (self.setting.label, self.variant)))}]"
+
+    @property
+    def symptom(self) -> Symptom | ScriptFails:
+        return self.task.declared.symptom if isinstance(self.task, Case) else self.task.symptom

@@ -1,0 +1,1 @@
+"""Builds and caches stacks and subjects."""

@@ -1,0 +1,90 @@
+"""Builds stacks and layers on this machine. Each package is unpacked and compiled once, and stacks link to it."""
+
+import os
+import shutil
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from repro import machine, progress
+from repro.envs import archives, conda, tools
+from repro.envs.artifacts import Artifact
+from repro.envs.cache import Cache, digest, walk
+from repro.envs.stack import Stack
+from repro.envs.unpack import unpack
+
+COMPILER = Path(__file__).with_name("compile_child.py")
+LARGE_ARCHIVE = 5 * 2**20
+_DISK_ADVICE = "Check the free disk space, then run again."
+_compiling = threading.Semaphore(machine.cores())
+
+
+def stack_key(stack: Stack) -> str:
+    return f"{stack.name}-{digest((stack.conda, stack.pypi))}"
+
+
+def stack_python(cache: Cache, stack: Stack) -> Path:
+    """The stack's own interpreter, built if need be."""
+    base = _interpreter(cache, stack)
+    return cache.folder("stacks", stack_key(stack), lambda folder: _assemble(cache, stack, base, folder)) / "bin/python"
+
+
+def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
+    """The artifact's files with bytecode for the stack's Python."""
+
+    def build(folder: Path) -> None:
+        archive = archives.fetch(cache, artifact)
+        unpack(archive, folder)
+        shares = machine.cores() if archive.stat().st_size > LARGE_ARCHIVE else 1
+        with ThreadPoolExecutor(shares) as pool:
+            list(pool.map(lambda share: _compile(_interpreter(cache, stack), folder, share, shares), range(shares)))
+
+    return cache.folder("layers", f"{artifact.name}-{artifact.sha256[:16]}-py{stack.python}", build)
+
+
+def _interpreter(cache: Cache, stack: Stack) -> Path:
+    def build(prefix: Path) -> None:
+        progress.say(f"installing Python {stack.versions['python']} for {stack.name}")
+        conda.install(cache, stack.conda, prefix)
+
+    return cache.folder("interpreters", f"{stack.python}-{digest(stack.conda)}", build) / "bin/python"
+
+
+def _compile(python: Path, folder: Path, share: int, shares: int) -> None:
+    with _compiling:
+        command: list[str | Path] = [python, "-I", "-B", COMPILER, folder, str(share), str(shares)]
+        tools.run(command, f"compile {folder.name}", _DISK_ADVICE, {"LANG": "C.UTF-8"})
+
+
+def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
+    progress.say(f"building {stack.name}: {len(stack.pypi)} packages")
+    environment = stack.environment(str(folder / "bin"), "")
+    venv: list[str | Path] = [base, "-I", "-B", "-m", "venv", "--without-pip", "--system-site-packages", folder]
+    tools.run(venv, f"create {stack.name}", _DISK_ADVICE, environment)
+    pool = ThreadPoolExecutor(8)
+    try:
+        for source in pool.map(lambda package: layer(cache, package, stack), stack.pypi):
+            _link(source, folder / f"lib/python{stack.python}/site-packages")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    with tempfile.TemporaryDirectory() as home:
+        tools.run(
+            [folder / "bin/python", "-I", "-B", "-c", stack.import_check],
+            f"import the packages of {stack.name}",
+            "This machine cannot run that stack; try --backend=docker.",
+            environment | {"HOME": home, "TMPDIR": home},
+        )
+    progress.say(f"built {stack.name}")
+
+
+def _link(source: Path, site: Path) -> None:
+    for entry in walk(source):
+        target = site / entry.path[len(str(source)) + 1 :]
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Namespace packages ship the same file more than once.
+        target.unlink(missing_ok=True)
+        try:
+            os.link(entry.path, target)
+        except OSError:
+            shutil.copy2(entry.path, target)

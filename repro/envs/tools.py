@@ -1,0 +1,21 @@
+"""Runs the programs that build things."""
+
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from repro.errors import HarnessError
+from repro.text import one_line, without_credentials
+
+
+def run(
+    command: Sequence[str | Path], doing: str, advice: str, env: Mapping[str, str] | None = None, stdin: str = ""
+) -> str:
+    try:
+        done = subprocess.run(command, input=stdin, env=env, capture_output=True, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise HarnessError(f"Cannot {doing}: {command[0]}: {error.strerror}. {advice}") from error
+    if done.returncode:
+        cause = one_line(without_credentials(done.stderr))[-500:] or f"exit status {done.returncode}"
+        raise HarnessError(f"Cannot {doing}: {cause.rstrip('.')}. {advice}")
+    return done.stdout

@@ -1,0 +1,1 @@
+"""The matrix, its locks and the record; turns cases into cells."""

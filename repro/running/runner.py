@@ -1,0 +1,168 @@
+"""Runs many cells side by side, with their controls and writers, and turns outcomes into results."""
+
+import re
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from repro import backends, machine, progress
+from repro.catalogue import Case, Catalogue
+from repro.cells import Cell
+from repro.envs.cache import Cache
+from repro.errors import ReproError
+from repro.judge import Judgement, given_control
+from repro.once import Once
+from repro.results import CellResult
+from repro.running.cell import Options, Outcome, run_cell
+from repro.running.gate import Gate
+from repro.running.kit import pack_kit
+from repro.running.queue import CellQueue
+from repro.running.workers import WorkerPool
+
+
+class Runner:
+    """A cell runs once in a runner's life. No outcome outlives the runner."""
+
+    def __init__(self, catalogue: Catalogue, options: Options, gate_folder: Path | None = None) -> None:
+        self.catalogue = catalogue
+        self.cache = Cache()
+        self.backend = backends.create(options.backend, self.cache)
+        self._options = options
+        self._slots = options.slots or machine.slots()
+        self._gate_folder = gate_folder
+        self._ready: Once[None, tuple[WorkerPool, Gate]] = Once()
+        self._outcomes: Once[Cell, Outcome] = Once()
+        self._scheduled: set[Cell] = set()
+        self._queues: list[CellQueue] = []
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for queue in self._queues:
+            queue.clear()
+        self._resources.close()
+
+    def start(self, cells: Sequence[Cell]) -> None:
+        """Begin to run the cells in the background."""
+        runnable = [cell for cell in cells if not cell.inapplicable]
+        if not runnable:
+            return
+        with suppress(ReproError):
+            self._prepare()
+        self._scheduled.update(runnable)
+        queue = CellQueue(runnable)
+        self._queues.append(queue)
+        threading.Thread(target=self._build_ahead, args=(runnable,), daemon=True).start()
+        for _ in range(min(self._slots, len(runnable))):
+            threading.Thread(target=self._drain, args=(queue,), daemon=True).start()
+
+    def run(self, cells: Sequence[Cell]) -> list[CellResult]:
+        """Run the cells, with a line of progress for each."""
+        self.start(cells)
+        results = []
+        for number, cell in enumerate(cells, 1):
+            results.append(self.result(cell))
+            if not cell.inapplicable:
+                progress.say(f"[{number}/{len(cells)}] {cell.id}: {results[-1].verdict}")
+        return results
+
+    def is_finished(self, cell: Cell) -> bool:
+        future = self._outcomes.future(cell)
+        return future.done() and future.exception() is None
+
+    def result(self, cell: Cell) -> CellResult:
+        """Wait for the cell, or run it now if it was not started."""
+        outcome = self._outcomes.future(cell).result() if cell in self._scheduled else self._outcome(cell)
+        verdict, detail, signature = outcome.judgement
+        info, setting = cell.task.info, cell.setting
+        watched = {
+            name: version for name, version in setting.stack.versions.items() if name in self.catalogue.matrix.subjects
+        }
+        layers = {layer.name: layer.version for layer in setting.layers}
+        return CellResult(
+            id=cell.id,
+            report=info.report,
+            case=info.case,
+            params=dict(cell.params),
+            control=cell.is_control,
+            distilled=info.distilled,
+            stack=setting.stack.name,
+            subject=setting.subject,
+            backend=self.backend.name,
+            versions=outcome.versions,
+            verdict=verdict,
+            detail=detail,
+            seconds=round(outcome.seconds, 3),
+            pins={
+                "python": setting.stack.python,
+                **watched,
+                **layers,
+                **setting.axes,
+                setting.subject.name: setting.subject.id,
+            },
+            signature=signature,
+            cause=self._cause(cell, outcome.judgement),
+            traceback=outcome.traceback,
+            output=outcome.output if verdict != "pass" else "",
+        )
+
+    def _prepare(self) -> tuple[WorkerPool, Gate]:
+        def prepare() -> tuple[WorkerPool, Gate]:
+            self.backend.check()
+            scratch = self._resources.enter_context(self.cache.leased())
+            pool = WorkerPool(self.backend, pack_kit(self.cache, self.catalogue), self._slots)
+            self._resources.callback(pool.close)
+            return pool, Gate(self._gate_folder or scratch)
+
+        return self._ready.get(None, prepare)
+
+    def _build_ahead(self, cells: Sequence[Cell]) -> None:
+        for stack in dict.fromkeys(cell.setting.stack for cell in cells):
+            # The cells that need the stack tell the failure.
+            with suppress(Exception):
+                self._prepare()[0].build(stack)
+
+    def _drain(self, queue: CellQueue) -> None:
+        for cell in queue.take():
+            # `result` raises it in the thread that waits for this cell.
+            with suppress(Exception):
+                self._outcome(cell)
+
+    def _outcome(self, cell: Cell) -> Outcome:
+        return self._outcomes.get(cell, lambda: self._decide(cell))
+
+    def _decide(self, cell: Cell) -> Outcome:
+        if cell.inapplicable:
+            return Outcome(Judgement("n/a", cell.inapplicable))
+        written = self._outcome(cell.writer) if cell.writer else Outcome(Judgement("pass"))
+        if written.judgement.verdict != "pass":
+            return replace(written, versions={}, seconds=0.0, files={})
+        try:
+            pool, gate = self._prepare()
+            with pool.worker(cell.setting.stack) as worker:
+                outcome = run_cell(
+                    cell, worker, gate, self._options, written.files, list(self.catalogue.matrix.subjects)
+                )
+        except ReproError as error:
+            return Outcome(Judgement("error", str(error)))
+        except OSError as error:
+            return Outcome(Judgement("error", f"The harness failed: {error}. Check the free disk space and the cache."))
+        if cell.control is None:
+            return outcome
+        return replace(outcome, judgement=given_control(outcome.judgement, self._outcome(cell.control).judgement))
+
+    def _cause(self, cell: Cell, judgement: Judgement) -> str:
+        if not judgement.signature:
+            return ""
+        own = cell.task.declared.causes if isinstance(cell.task, Case) else {}
+        causes = [*own.items(), *self.catalogue.matrix.causes.items()]
+        text = f"{judgement.signature}: {judgement.detail}"
+        return next((cause for pattern, cause in causes if re.search(pattern, text)), "")
