@@ -1,0 +1,1 @@
+"""One file for each subcommand. Each defines `command`, which returns the exit code."""

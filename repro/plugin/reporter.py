@@ -1,0 +1,99 @@
+"""Gathers the results, writes the files and the record, and prints the table. Lives on the controller only."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from repro import files, machine, tables
+from repro.catalogue import Catalogue
+from repro.envs.cache import Cache
+from repro.errors import ReproError
+from repro.matrix import plan
+from repro.matrix.record import Record
+from repro.plugin.items import CellItem
+from repro.results import CellResult, Results
+from repro.text import one_line
+
+RESULT_ATTRIBUTE = "repro_result"
+
+
+class Reporter:
+    def __init__(self, config: pytest.Config, catalogue: Catalogue, stop: Callable[[], list[CellResult]]) -> None:
+        self._config, self._catalogue, self._stop = config, catalogue, stop
+        self._planned: list[str] = []
+        self._cells: dict[str, CellResult] = {}
+        self._notes: list[str] = []
+        self.results: Results | None = None
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._planned = [item.name for item in session.items if isinstance(item, CellItem)]
+        if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
+            # Cells run by stack, not by file, so file names would break the line at almost every cell.
+            terminal.showfspath = False
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        cases = {case.name for case in self._catalogue.cases}
+        names = (node_id.partition("::")[2] for node_id in ids)
+        self._planned = [name for name in names if name.partition("[")[0] in cases]
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if encoded := getattr(report, RESULT_ATTRIBUTE, None):
+            result = msgspec.json.decode(encoded, type=CellResult)
+            self._cells[result.id] = result
+
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        verdict = getattr(report, "wasxfail", "").removeprefix("reason: ").partition(":")[0]
+        return ("xfailed", "x", verdict.upper()) if verdict in ("bug", "other", "blocked") else None
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        gathered = {result.id: result for result in self._stop()} | self._cells
+        cells = [gathered[cell_id] for cell_id in self._planned if cell_id in gathered]
+        missing = len(self._planned) - len(cells)
+        problem = ""
+        if not self._planned:
+            problem = "No cell was chosen." + " Try --matrix=full." * (self._config.option.matrix == "core")
+        elif missing:
+            problem = f"This run is partial: {missing} of {len(self._planned)} cells did not finish."
+        elif all(cell.verdict == "n/a" for cell in cells):
+            problem = "Every cell was n/a, so nothing was run."
+        try:
+            if self._planned:
+                self._save(cells, bool(missing))
+        except ReproError as error:
+            problem = str(error)
+        if problem:
+            self._notes.append(problem)
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.results and self.results.cells:
+            terminalreporter.section("compatibility")
+            terminalreporter.write_line(tables.terminal(self.results))
+        for note in self._notes:
+            terminalreporter.write_line(one_line(note))
+
+    def _save(self, cells: list[CellResult], partial: bool) -> None:
+        option, matrix = self._config.option, self._catalogue.matrix
+        forms = {(cell.case, cell.distilled) for cell in cells}
+        cases = [case for case in self._catalogue.cases if (case.name, case.declared.distilled) in forms]
+        self.results = Results(
+            schema=files.SCHEMA,
+            platform=machine.platform_name(),
+            cells=cells,
+            cases=[case.info for case in cases],
+            releases=plan.known_releases(matrix),
+            planned=len(self._planned),
+            partial=partial,
+            shard="{}/{}".format(*option.shard) if option.shard else None,
+        )
+        if option.update:
+            existing = {cell.id for cell in plan.plan(self._catalogue, full=True)}
+            cache = Cache()
+            with cache.writing(), cache.locked("record"):
+                changed = Record(matrix.folder).update(cells, existing)
+            self._notes.append(f"The record changed in {changed} cells.")
+        tables.write_all(self.results, Path(self._config.invocation_params.dir, option.out))
+        self._notes.append(f"Results and tables are in {option.out}")

@@ -1,0 +1,171 @@
+"""Collects a catalogue's cells and runs them. Under xdist, one lives in each process."""
+
+import os
+import shlex
+import signal
+import threading
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from repro import progress
+from repro.catalogue import BUILT_IN, Case, Catalogue
+from repro.cells import Cell
+from repro.envs.cache import Cache
+from repro.envs.source import Source
+from repro.errors import ReproError, UsageError
+from repro.matrix import plan
+from repro.matrix.record import Record
+from repro.plugin.items import CaseFile, CellItem
+from repro.plugin.reporter import RESULT_ATTRIBUTE, Reporter
+from repro.results import UNRECORDABLE, CellResult
+from repro.running.cell import Options
+from repro.running.runner import Runner
+from repro.text import one_line, without_credentials
+
+
+@contextmanager
+def told_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except ReproError as error:
+        raise pytest.UsageError(one_line(str(error))) from None
+
+
+def register(config: pytest.Config, root: Path) -> None:
+    with told_in_one_line():
+        session = CatalogueSession(config, Catalogue(root))
+        config.pluginmanager.register(session, "repro-session")
+        if not hasattr(config, "workerinput") and not config.option.collectonly:
+            config.pluginmanager.register(Reporter(config, session.catalogue, session.unreported), "repro-reporter")
+
+
+class CatalogueSession:
+    def __init__(self, config: pytest.Config, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self._config, self._option = config, config.option
+        self._record = Record(catalogue.matrix.folder)
+        self._started: list[Cell] = []
+        self._resources = ExitStack()
+        config.add_cleanup(self._resources.close)
+        # pytest captures the real one while items run, and builds happen then.
+        progress.send_to(self._resources.enter_context(open(os.dup(2), "w", errors="replace")))  # noqa: SIM115
+        self._resources.callback(progress.send_to, None)
+        if threading.current_thread() is threading.main_thread():
+            self._resources.callback(
+                signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
+            )
+        self._cells = plan.plan(catalogue, self._option.matrix == "full", self._option.stack, self._source())
+        self._by_file: dict[Path, list[Cell]] = defaultdict(list)
+        for cell in plan.shard(self._cells, *self._option.shard) if self._option.shard else self._cells:
+            assert isinstance(cell.task, Case)
+            self._by_file[cell.task.path].append(cell)
+        for path in self._by_file:
+            # A mistake in the record is told now, not after the run.
+            self._record.expected(path.stem, "")
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        cells = self._by_file.get(file_path.resolve())
+        return CaseFile.from_parent(parent, path=file_path, cells=cells, resolve=self._result) if cells else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        """pytest imports any file that is named on the command line. A case is not a test module."""
+        if module_path.resolve().is_relative_to(self.catalogue.root / "cases"):
+            return CaseFile.from_parent(parent, path=module_path, cells=(), resolve=self._result)
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        places = {cell: place for place, cell in enumerate(self._cells)}
+        items.sort(key=lambda item: places[item.cell] if isinstance(item, CellItem) else -1)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["repro_gate"] = self._shared_folder
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        # Under xdist, each process runs the cells that it is sent, one at a time.
+        alone = not hasattr(self._config, "workerinput")
+        if alone and not self._option.collectonly and not session.testsfailed:
+            self._started = [item.cell for item in session.items if isinstance(item, CellItem)]
+            if self._started:
+                self._runner.start(self._started)
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, CellItem) and item.result and report.when == "setup":
+            # One string: richer values crash xdist's transport.
+            setattr(report, RESULT_ATTRIBUTE, msgspec.json.encode(item.result).decode())
+        return report
+
+    def unreported(self) -> list[CellResult]:
+        """Stop the run. Returns the results so far, of which pytest may not have reached all."""
+        if not self._started:
+            return []
+        finished = [self._result(cell) for cell in self._started if self._runner.is_finished(cell)]
+        self._runner.close()
+        return finished
+
+    @cached_property
+    def _shared_folder(self) -> str | None:
+        # If the cache cannot be written, each cell says so.
+        with suppress(ReproError):
+            return str(self._resources.enter_context(Cache().leased()))
+        return None
+
+    @cached_property
+    def _runner(self) -> Runner:
+        option, from_controller = self._option, getattr(self._config, "workerinput", {})
+        options = Options(
+            option.backend, option.cell_timeout, option.repeat, option.fresh, 1 if from_controller else None
+        )
+        gate = from_controller.get("repro_gate")
+        with told_in_one_line():
+            return self._resources.enter_context(Runner(self.catalogue, options, gate and Path(gate)))
+
+    def _source(self) -> Source | None:
+        option = self._option
+        if option.source is None:
+            if option.ref:
+                raise UsageError("--ref needs --source=PATH_OR_URL.")
+            return None
+        if option.update:
+            raise UsageError("--update records releases only. Leave out --source.")
+        from repro.envs import checkouts
+
+        option.backend = checkouts.backend_for(option.source, option.backend)
+        cache = Cache()
+        self._resources.enter_context(cache.leased())
+        checkout = checkouts.Checkout(cache, option.source, list(self.catalogue.matrix.subjects))
+        return checkout.source(option.ref)
+
+    def _result(self, cell: Cell) -> CellResult:
+        result = self._runner.result(cell)
+        if self._option.update and result.verdict not in UNRECORDABLE:
+            result.expected, result.expected_signature = result.verdict, result.signature
+        elif result.subject.kind == "release":
+            result.expected, result.expected_signature = self._record.expected(result.case, result.id)
+        result.command = self._command(cell)
+        return result
+
+    def _command(self, cell: Cell) -> str:
+        option = self._option
+        words = ["repro", "run", "--matrix=full" if not option.source else f"--matrix={option.matrix}"]
+        if self.catalogue.root != BUILT_IN.resolve():
+            words.insert(1, f"--catalogue={os.path.relpath(self.catalogue.root)}")
+        if option.source:
+            words += [f"--source={without_credentials(option.source)}", f"--stack={cell.setting.stack.name}"]
+        flags = {"--ref": option.ref, "--backend": option.backend, "--cell-timeout": option.cell_timeout}
+        words += [f"{flag}={value}" for flag, value in flags.items() if value]
+        words += ["--fresh"] * option.fresh + [f"--repeat={option.repeat}"] * (option.repeat > 1)
+        return shlex.join([*words, "-k", cell.id])
