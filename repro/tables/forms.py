@@ -1,0 +1,105 @@
+"""Sorts the cells of a run into case forms, and places each cell on its form's axes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from repro.results import WRITER, CaseInfo, CellResult, Results, Subject
+from repro.tables.versions import ordered
+
+STACK = "stack"
+_KINDS = {"commit": "commit", "tree": "working tree", "patch": "patch"}
+
+Spot = tuple[str, ...]
+"""Where a cell stands, apart from its subject: its parameters in words, then its value on each axis."""
+
+
+@dataclass
+class Form:
+    """A case as it runs on one library. A file may hold a real form and a distilled one."""
+
+    info: CaseInfo
+    releases: Mapping[str, Sequence[str]]
+    cells: list[CellResult] = field(default_factory=list)
+
+    @cached_property
+    def trials(self) -> list[CellResult]:
+        return [cell for cell in self.cells if not cell.control]
+
+    @cached_property
+    def is_script(self) -> bool:
+        """A script has no fixed symptom, so two `bug` cells may have failed in different ways."""
+        return self.info.report is None and not self.info.distilled and len(self.trials) == len(self.cells)
+
+    @cached_property
+    def axes(self) -> list[str]:
+        axes = [axis for axis in dict.fromkeys(self.info.varies) if axis != self.info.library]
+        axes += [WRITER] * any(WRITER in cell.params for cell in self.cells)
+        # Results need not say what varies. The stack then tells the cells apart.
+        places = [(cell.subject, _spot(cell, axes), cell.stack) for cell in self.trials]
+        return [STACK, *axes] if len(set(places)) > len({place[:2] for place in places}) else axes
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """Releases, oldest first. Commits, trees and patches follow in the order of the run."""
+        seen = dict.fromkeys(cell.subject for cell in self.cells)
+        releases = {subject.id: subject for subject in seen if subject.kind == "release"}
+        in_order = [releases[version] for version in ordered(releases, self.known(self.info.library))]
+        return in_order + [subject for subject in seen if subject.kind != "release"]
+
+    @cached_property
+    def outside(self) -> set[Subject]:
+        """The subjects to which the case does not apply at all. One cell says so for every spot."""
+        declined = {cell.subject for cell in self.trials if cell.verdict == "n/a" and not cell.params}
+        return declined - {cell.subject for cell in self.cells if cell.verdict != "n/a"}
+
+    def known(self, axis: str) -> Sequence[str]:
+        return self.releases.get(self.info.library if axis == WRITER else axis, [])
+
+    def spot(self, cell: CellResult) -> Spot:
+        return _spot(cell, self.axes)
+
+
+def forms_of(results: Results) -> list[Form]:
+    """In the order of `results.cases`, then of the cells that it does not describe."""
+    forms = {(info.case, info.distilled, info.library): Form(info, results.releases) for info in results.cases}
+    described = {(info.case, info.distilled): info for info in results.cases}
+    for cell in results.cells:
+        key = (cell.case, cell.distilled, cell.subject.name)
+        if key not in forms:
+            info = described.get(key[:2]) or CaseInfo(case=cell.case, report=cell.report, distilled=cell.distilled)
+            forms[key] = Form(msgspec.structs.replace(info, library=cell.subject.name), results.releases)
+        forms[key].cells.append(cell)
+    with_cells = {key[:2] for key, form in forms.items() if form.cells}
+    return [form for key, form in forms.items() if form.cells or key[:2] not in with_cells]
+
+
+def versions_of(cell: CellResult) -> Mapping[str, str]:
+    return cell.pins or cell.versions
+
+
+def subject_name(subject: Subject) -> str:
+    """The id of a commit, a tree or a patch must not read as a version."""
+    if subject.kind == "release":
+        return subject.id
+    release, plus, digest = subject.id.rpartition("+")
+    return f"{_KINDS[subject.kind]} {release}{plus}{digest[:12]}"
+
+
+def axis_name(axis: str) -> str:
+    return "files written by" if axis == WRITER else axis
+
+
+def _spot(cell: CellResult, axes: Sequence[str]) -> Spot:
+    params = (
+        value if isinstance(value, str) else f"{name}={value}" for name, value in cell.params.items() if name != WRITER
+    )
+    return (" ".join(params), *(_value(cell, axis) for axis in axes))
+
+
+def _value(cell: CellResult, axis: str) -> str:
+    if axis == WRITER:
+        return str(cell.params.get(WRITER, ""))
+    return cell.stack if axis == STACK else versions_of(cell).get(axis, "none")
