@@ -13,8 +13,8 @@ from .._tensorflow import graph_mode
     needs="tensorflow>=1.9",
     symptom=Raises(
         "FailedPreconditionError",
-        r"Error while reading resource variable model_1/embedding/(kernel|bias) .*"
-        r"Resource localhost/model_1/embedding/\S+ does not exist",
+        r"Error while reading resource variable (model_1/[^/\s]+/(kernel|bias)) .*"
+        r"Resource localhost/\1/\S+ does not exist",
         inside="*.threaded_runner_before_init:unroll",
     ),
     params={"steps": [1, 8]},

@@ -1,0 +1,53 @@
+"""What the record says of a case, in the words of the table."""
+
+from collections.abc import Iterator, Sequence
+
+from repro import files
+from repro.catalogue import Case
+from repro.matrix import plan
+from repro.matrix.config import Matrix
+from repro.matrix.record import Record
+from repro.results import CellResult, Results
+from repro.tables.summary import Summary, summarize
+
+
+def recorded_summary(matrix: Matrix, forms: Sequence[Case]) -> Summary | None:
+    """Of the real form if the record shows its bug, else of the distilled one. None if it shows neither."""
+    results = Results(
+        schema=files.SCHEMA,
+        platform="",
+        cells=[cell for case in forms for cell in _recorded_cells(matrix, case)],
+        cases=[case.info for case in forms],
+        releases=plan.known_releases(matrix),
+    )
+    shown = (summary for summary in summarize(results) if summary.shows_bug)
+    return min(shown, key=lambda summary: summary.info.distilled, default=None)
+
+
+def _recorded_cells(matrix: Matrix, case: Case) -> Iterator[CellResult]:
+    record = Record(matrix.folder)
+    for cell in plan.release_cells(matrix, case):
+        verdict, _ = record.expected(case.name, cell.id)
+        if verdict is None:
+            continue
+        setting = cell.setting
+        yield CellResult(
+            id=cell.id,
+            report=case.declared.report,
+            case=case.name,
+            params=dict(cell.params),
+            control=cell.is_control,
+            distilled=case.declared.distilled,
+            stack=setting.stack.name,
+            subject=setting.subject,
+            backend="",
+            versions={},
+            verdict=verdict,
+            pins={
+                **setting.stack.versions,
+                "python": setting.stack.python,
+                **{layer.name: layer.version for layer in setting.layers},
+                **setting.axes,
+                setting.subject.name: setting.subject.id,
+            },
+        )
