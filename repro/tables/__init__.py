@@ -1,18 +1,14 @@
-"""Results as tables: terminal, Markdown and HTML."""
+"""Results as tables: terminal, Markdown and HTML. Each is a pure function of `Results`."""
 
 from pathlib import Path
 
 from repro import files
 from repro.results import Results
-from repro.text import one_line
+from repro.tables.comment import markdown
+from repro.tables.layout import markdown_text
+from repro.tables.plain import terminal
 
-
-def terminal(results: Results) -> str:
-    return "\n".join(one_line(f"{cell.id}  {cell.verdict}  {cell.signature} {cell.detail}") for cell in results.cells)
-
-
-def markdown(results: Results) -> str:
-    return f"```\n{terminal(results)}\n```\n"
+__all__ = ["markdown", "markdown_text", "terminal", "write_all"]
 
 
 def write_all(results: Results, out: Path) -> None:

@@ -1,17 +1,18 @@
 """Sorts the cells of a run into case forms, and places each cell on its form's axes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import msgspec
 
 from repro.results import WRITER, CaseInfo, CellResult, Results, Subject
-from repro.tables.versions import ordered
+from repro.tables.versions import in_words, ordered
 
 STACK = "stack"
 _KINDS = {"commit": "commit", "tree": "working tree", "patch": "patch"}
 
+Words = Callable[[Iterable[str], Sequence[str]], str]
 Spot = tuple[str, ...]
 """Where a cell stands, apart from its subject: its parameters in words, then its value on each axis."""
 
@@ -60,6 +61,12 @@ class Form:
 
     def spot(self, cell: CellResult) -> Spot:
         return _spot(cell, self.axes)
+
+    def named(self, subjects: Iterable[Subject], words: Words = in_words) -> str:
+        chosen = list(subjects)
+        releases = words((subject.id for subject in chosen if subject.kind == "release"), self.known(self.info.library))
+        sources = (subject_name(subject) for subject in chosen if subject.kind != "release")
+        return ", ".join(filter(None, (releases, *sources)))
 
 
 def forms_of(results: Results) -> list[Form]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from repro.results import WRITER, CaseInfo, Results, Subject, Verdict
-from repro.tables.forms import Form, Spot, axis_name, forms_of, subject_name
+from repro.tables.forms import Form, Spot, axis_name, forms_of
 from repro.tables.versions import in_words, ranges
 
 __all__ = ["NO_FIX", "Summary", "ranges", "summarize", "summary_of"]
@@ -61,20 +61,13 @@ def _without_bug(form: Form) -> Summary:
         affected = "n/a on all that were chosen" if form.trials else "not run"
         return Summary(form.info, "not run", affected, "fix not known", "")
     unclear = sorted({cell.verdict for cell in ran} - {"pass"})
-    if passed := {cell.subject for cell in ran if cell.verdict == "pass"}:
-        affected = f"not seen: passes on {_named(form, passed)}" + f"; some cells are {' or '.join(unclear)}" * bool(
+    if passed := dict.fromkeys(cell.subject for cell in ran if cell.verdict == "pass"):
+        affected = f"not seen: passes on {form.named(passed)}" + f"; some cells are {' or '.join(unclear)}" * bool(
             unclear
         )
     else:
         affected = f"not known: every cell is {' or '.join(unclear)}"
     return Summary(form.info, "unseen", affected, "fix not known", "")
-
-
-def _named(form: Form, subjects: Iterable[Subject]) -> str:
-    chosen = set(subjects)
-    releases = in_words((subject.id for subject in chosen if subject.kind == "release"), form.known(form.info.library))
-    sources = (subject_name(subject) for subject in form.subjects if subject in chosen and subject.kind != "release")
-    return ", ".join(filter(None, (releases, *sources)))
 
 
 def _affected(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]]) -> str:
@@ -87,7 +80,7 @@ def _affected(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]])
         clauses[tuple((axis, some) for axis, place, some in values if some != everywhere[place])].append(subject)
     if len(clauses) > _MOST_CLAUSES:
         deciding = {axis for conditions in clauses for axis, _ in conditions}
-        text = f"{_named(form, failed)}, depending on {' and '.join(axis for axis in form.axes if axis in deciding)}"
+        text = f"{form.named(failed)}, depending on {' and '.join(axis for axis in form.axes if axis in deciding)}"
     else:
         text = "; ".join(_clause(form, subjects, conditions) for conditions, subjects in clauses.items())
     variants = {spot[0] for spots in failed.values() for spot in spots}
@@ -96,7 +89,7 @@ def _affected(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]])
 
 def _clause(form: Form, subjects: list[Subject], conditions: Iterable[tuple[str, frozenset[str]]]) -> str:
     needs = " and ".join(f"{axis_name(axis)} {in_words(values, form.known(axis))}" for axis, values in conditions)
-    return _named(form, subjects) + f" with {needs}" * bool(needs)
+    return form.named(subjects) + f" with {needs}" * bool(needs)
 
 
 def _fix(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]]) -> tuple[Status, str]:
@@ -105,7 +98,7 @@ def _fix(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]]) -> t
     releases = [subject for subject in failed if subject.kind == "release"]
     spots = failed[releases[-1]] if releases else set().union(*failed.values())
     sources = [subject for subject in verdicts if subject.kind != "release" and subject not in failed]
-    cured = _named(form, (source for source in sources if _state(form, verdicts, source, spots) == "pass"))
+    cured = form.named(source for source in sources if _state(form, verdicts, source, spots) == "pass")
     if not releases:
         return "unsettled", f"passes on {cured}" if cured else "fix not known"
     status, text = _released_fix(form, verdicts, releases, spots)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 _RELEASE = re.compile(r"(\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?")
 
@@ -16,7 +17,7 @@ def ordered(versions: Iterable[str], known: Sequence[str]) -> list[str]:
 
 def ranges(versions: Iterable[str], known: Sequence[str]) -> list[str]:
     """Such as ["2.5.0 to 2.7.0", "2.9.0"]. Only neighbours in `known` are joined."""
-    following = dict(zip(known, known[1:], strict=False))
+    following = dict(pairwise(known))
     sampled = is_sampled(known)
     runs: list[list[str]] = []
     for version in ordered(versions, known):
@@ -28,9 +29,13 @@ def ranges(versions: Iterable[str], known: Sequence[str]) -> list[str]:
     return [text for run in runs for text in ([f"{run[0]} to {run[-1]}"] if len(run) >= shortest else run)]
 
 
+def listed(versions: Iterable[str], known: Sequence[str]) -> str:
+    return ", ".join(ranges(versions, known))
+
+
 def in_words(versions: Iterable[str], known: Sequence[str]) -> str:
     """The ranges as one phrase, which says so if they leave out patch releases."""
-    text = ", ".join(ranges(versions, known))
+    text = listed(versions, known)
     return text + " (one per minor)" * (" to " in text and is_sampled(known))
 
 
