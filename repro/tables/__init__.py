@@ -6,11 +6,13 @@ from repro import files
 from repro.results import Results
 from repro.tables.comment import markdown
 from repro.tables.layout import markdown_text
+from repro.tables.page import html
 from repro.tables.plain import terminal
 
-__all__ = ["markdown", "markdown_text", "terminal", "write_all"]
+__all__ = ["html", "markdown", "markdown_text", "terminal", "write_all"]
 
 
 def write_all(results: Results, out: Path) -> None:
     files.write(out / "results.json", files.to_json(results))
     files.write(out / "table.md", markdown(results))
+    files.write(out / "index.html", html(results))

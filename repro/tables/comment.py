@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from repro.results import Results
-from repro.tables.document import Answer, Table, document_of
+from repro.tables.document import REPORT, Answer, Table, document_of
 from repro.tables.layout import (
     WIDTH,
     aligned,
@@ -53,11 +53,16 @@ def _fitting(blocks: list[str], room: int) -> list[str]:
 
 def _answer(answer: Answer) -> str:
     """A list, since four columns of sentences do not fit a table of this width."""
-    words = [*_bold(answer.name), *_words(f"({answer.report})" * bool(answer.report))]
+    words = [*_bold(answer.name), *_report(answer.report)]
     words = [*words[:-1], "".join(words[-1:]) + ":"]
     words += _words(answer.affected + "," * bool(answer.fix)) + _bold(answer.fix)
     words[-1] += "."
     return _item(words + _words(answer.advice))
+
+
+def _report(report: str) -> list[str]:
+    """As code: a link would leave a mention on the upstream issue for every comment."""
+    return [f"`{report}`"] if REPORT.fullmatch(report) else _words(report)
 
 
 def _table(table: Table) -> str:

@@ -1,5 +1,6 @@
 """What the terminal and Markdown tables say, in order, before either is laid out."""
 
+import re
 from dataclasses import dataclass, field
 
 from repro.results import CaseInfo, Results
@@ -9,10 +10,12 @@ from repro.tables.grid import REPORTERS, Grid, grid_of, sampled_axes
 from repro.tables.summary import Summary, summary_of
 
 MOST_DIFFERENCES = 20
+REPORT = re.compile(r"([A-Za-z0-9][A-Za-z0-9-]{0,38}/[A-Za-z0-9][A-Za-z0-9._-]{0,39})#([0-9]{1,9})")
 
 
 @dataclass(frozen=True)
 class Answer:
+    case: str
     name: str
     report: str
     affected: str
@@ -55,7 +58,7 @@ def document_of(results: Results) -> Document:
         answers=[_answer(form, summary) for form, summary in zip(forms, summaries, strict=True)],
         tables=_brief([grid for grid in grids if _is_brief(grid)])
         + [_table(grid) for grid in grids if not _is_brief(grid)],
-        closing=[" ".join(filter(None, (*_legend(forms, grids), notices.tally(results))))],
+        closing=[" ".join(filter(None, (*legend(forms, grids), notices.tally(results))))],
     )
 
 
@@ -77,7 +80,7 @@ def _answer(form: Form, summary: Summary) -> Answer:
     else:
         affected, fix = f"{info.library}: {summary.affected}", ""
         advice = (info.note or next((cell.detail for cell in form.cells), "")) * (summary.status == "not run")
-    return Answer(name_of(info), info.report or "", affected, fix, advice)
+    return Answer(info.case, name_of(info), info.report or "", affected, fix, advice)
 
 
 def _is_brief(grid: Grid) -> bool:
@@ -110,7 +113,7 @@ def _table(grid: Grid) -> Table:
     return Table(title, [[grid.corner, *grid.columns], *rows], grid.footnotes)
 
 
-def _legend(forms: list[Form], grids: list[Grid]) -> list[str]:
+def legend(forms: list[Form], grids: list[Grid]) -> list[str]:
     labels = (label for grid in grids for label in (*grid.columns, *(row.versions for row in grid.rows)))
     sampled = dict.fromkeys(axis for grid in grids for axis in sampled_axes(grid))
     return [

@@ -24,16 +24,12 @@ def terminal(results: Results) -> str:
 
 def _answers(answers: Sequence[Answer]) -> list[str]:
     """A line for each report, and under it the name of its case and what to do."""
-    rows = [["report", "affected", "fix"], *([one.report or one.name, one.affected, one.fix] for one in answers)]
-    names = [[one.name, "", ""] for one in answers]
-    widths = natural_widths(rows + names)
-    widths = shrunk([widths[0] + len(_GAP), *widths[1:]], WIDTH - 2 * len(_GAP))
+    rows = [["report", "affected", "fix"], *([one.report or one.case, one.affected, one.fix] for one in answers)]
+    widths = shrunk(natural_widths(rows), WIDTH - 2 * len(_GAP))
     lines = _header(rows[0], widths)
-    under = [widths[0] - len(_GAP), WIDTH - widths[0] - len(_GAP)]
     for answer, row in zip(answers, rows[1:], strict=True):
         lines += _row(row, widths)
-        if answer.report or answer.advice:
-            lines += [_GAP + line for line in _row([answer.name * bool(answer.report), answer.advice], under)]
+        lines += _hanging(". ".join(filter(None, (answer.name * (answer.name != row[0]), answer.advice))))
     return lines if answers else []
 
 

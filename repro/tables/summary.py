@@ -58,7 +58,7 @@ def summary_of(form: Form) -> Summary:
 def _without_bug(form: Form) -> Summary:
     ran = [cell for cell in form.trials if cell.verdict != "n/a"]
     if not ran:
-        affected = "n/a on all that were chosen" if form.trials else "not run"
+        affected = f"n/a on {form.named(form.subjects)}" if form.trials else "not run"
         return Summary(form.info, "not run", affected, "fix not known", "")
     unclear = sorted({cell.verdict for cell in ran} - {"pass"})
     if passed := dict.fromkeys(cell.subject for cell in ran if cell.verdict == "pass"):
