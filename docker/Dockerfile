@@ -1,0 +1,27 @@
+# One Dockerfile for all stacks. `repro` sends it with a context that holds the stack's locked files, which
+# it has downloaded and checked itself. So no index setting or token ever enters a build.
+ARG BASE_IMAGE=debian:bookworm-slim
+
+FROM ${BASE_IMAGE} AS interpreter
+LABEL rl-repro.part=interpreter
+COPY ca-bundle.pem /build/
+# The only step that uses the network. Docker keeps the proxy arguments out of layers and history.
+RUN echo 'Acquire::https::CAInfo "/build/ca-bundle.pem";' > /etc/apt/apt.conf.d/99-ca-bundle \
+    && apt-get update \
+    && apt-get install --yes --no-install-recommends python3 \
+    && rm -rf /var/lib/apt/lists
+COPY installer /build/installer
+COPY conda /build/conda
+RUN python3 /build/installer/conda_child.py install /opt/python /build/unpacked /build/conda/* \
+    && rm -rf /build/unpacked
+
+FROM ${BASE_IMAGE}
+LABEL rl-repro.part=stack
+COPY --from=interpreter /opt/python /opt/python
+COPY site /opt/python/
+COPY finish /opt/finish
+RUN export LANG=C.UTF-8 \
+    && seq 0 3 | xargs -P 4 -I SHARE /opt/python/bin/python -I -B /opt/finish/compile_child.py /opt/python/lib SHARE 4 \
+    && HOME=/opt/finish /opt/python/bin/python -I -B /opt/finish/import_check.py \
+    && rm -rf /opt/finish
+USER 65534:65534

@@ -39,13 +39,18 @@ def importable_files(archive: Path) -> Iterator[tuple[str, bytes]]:
         raise HarnessError(f"{archive.name} is not a readable archive: {error}. Leave this release out.") from error
 
 
+def is_library_name(name: str) -> bool:
+    """False for the top-level names that a project has besides its library."""
+    return not _NOT_THE_LIBRARY.fullmatch(name)
+
+
 def library_layout(names: Collection[str]) -> tuple[str, set[str]]:
     """In a source tree: the folder that belongs on the path, and the library's top-level names in it."""
     found = {}
     for root in _SOURCE_ROOTS:
         pattern = re.compile(re.escape(root) + r"([A-Za-z_]\w*)(/__init__)?\.py")
         matches = [match for name in names if (match := pattern.fullmatch(name))]
-        found[root] = [match for match in matches if not _NOT_THE_LIBRARY.fullmatch(match[1])]
+        found[root] = [match for match in matches if is_library_name(match[1])]
     # A package anywhere is a better sign than a loose module.
     root = max(found, key=lambda root: (any(match[2] for match in found[root]), bool(found[root])))
     return root, {match[1] for match in found[root]}
@@ -72,7 +77,7 @@ def _sdist_files(contents: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
     if listings:
         *parents, egg_info, _ = listings[0].split("/")
         beside = "".join(f"{parent}/" for parent in parents)
-        declared = {name for name in contents[listings[0]].decode().split() if not _NOT_THE_LIBRARY.fullmatch(name)}
+        declared = {name for name in contents[listings[0]].decode().split() if is_library_name(name)}
         if any(under(beside, declared, name) for name in contents):
             root, top_levels = beside, declared
         for name in contents:

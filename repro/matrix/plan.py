@@ -129,7 +129,7 @@ def _unmet(case: Case, params: dict[str, Param], place: Setting) -> str:
     needs = [case.declared.param_needs[value] for value in params.values() if value in case.declared.param_needs]
     if place.subject.kind not in ("release", "patch"):
         return ""
-    version = place.subject.id.partition("+")[0]
+    version = place.layers[0].version.partition("+")[0] if place.layers else place.subject.id
     return next((f"needs {need}" for need in needs if not admits(Requirement(need), version)), "")
 
 

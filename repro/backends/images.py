@@ -1,0 +1,125 @@
+"""One image for each stack, tagged by the hash of its inputs."""
+
+import importlib.metadata
+import os
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import requests.certs
+
+from repro import progress
+from repro.backends import engine
+from repro.envs import archives, build, conda
+from repro.envs.cache import Cache, digest
+from repro.envs.stack import Stack
+from repro.envs.unpack import importable_files
+from repro.errors import HarnessError
+from repro.text import without_credentials
+
+REPOSITORY = "rl-repro-stack"
+_PROXIES = [spelled for name in ("http_proxy", "https_proxy", "no_proxy") for spelled in (name, name.upper())]
+
+
+def dockerfile() -> bytes:
+    """A wheel carries it inside the package; a checkout keeps it in docker/."""
+    packaged = Path(__file__).with_name("Dockerfile")
+    return (packaged if packaged.exists() else Path(__file__).parents[2] / "docker" / "Dockerfile").read_bytes()
+
+
+def tag_of(stack: Stack) -> str:
+    recipe = [dockerfile(), conda.CHILD.read_bytes(), build.COMPILER.read_bytes(), os.environ.get("REPRO_BASE_IMAGE")]
+    return f"{REPOSITORY}:{stack.name}-{digest((recipe, stack.conda, stack.pypi))}"
+
+
+def exists(client: Any, stack: Stack) -> bool:
+    with engine.telling("list images"):
+        return bool(client.images(tag_of(stack), quiet=True))
+
+
+def ensure(client: Any, cache: Cache, stack: Stack) -> None:
+    with cache.writing(), cache.locked(f"image-{stack.name}"):
+        if exists(client, stack):
+            return
+        progress.say(f"building the image of {stack.name}")
+        with tempfile.TemporaryFile(dir=cache.root) as context:
+            engine.write_tar(context, _context(cache, stack))
+            context.seek(0)
+            # One at a time: builds that overlap would each make the stage that they share.
+            with cache.locked("image-build"), engine.telling(f"build the image of {stack.name}"):
+                _build(client, context, stack)
+
+
+def ours(client: Any) -> list[dict[str, Any]]:
+    """Our stack images and untagged build stages. A user's image that starts FROM ours has the label too."""
+    with engine.telling("list images"):
+        labelled = client.images(filters={"label": engine.LABEL})
+    return [image for image in labelled if _our_names(image)]
+
+
+def remove(client: Any, image: dict[str, Any]) -> None:
+    with engine.telling("remove an image"):
+        for name in _our_names(image):
+            client.remove_image(name)
+
+
+def _our_names(image: dict[str, Any]) -> list[str]:
+    tags = [tag for tag in image["RepoTags"] or [] if tag != "<none>:<none>"]
+    if not tags and image["Labels"][engine.LABEL] == "interpreter":
+        return [image["Id"]]
+    return [tag for tag in tags if tag.startswith(f"{REPOSITORY}:")]
+
+
+def _build(client: Any, context: Any, stack: Stack) -> None:
+    arguments = {name: os.environ[name] for name in _PROXIES if name in os.environ}
+    if base := os.environ.get("REPRO_BASE_IMAGE"):
+        arguments["BASE_IMAGE"] = base
+    steps = client.build(
+        fileobj=context,
+        custom_context=True,
+        tag=tag_of(stack),
+        buildargs=arguments,
+        platform=engine.PLATFORM,
+        # A proxy on the machine's own address must be reachable.
+        network_mode="host",
+        rm=True,
+        forcerm=True,
+        decode=True,
+    )
+    last = ""
+    for step in steps:
+        said = step.get("stream", "").strip()
+        if said.startswith("Step "):
+            progress.say(f"{stack.name}: {said[:70]}")
+        elif said and not said.startswith(("--->", "Removing")):
+            last = said.splitlines()[-1]
+        if "error" in step:
+            cause = without_credentials(f"{last} ({step['error'][-200:]})")
+            raise HarnessError(
+                f"Cannot build the image of {stack.name}: {cause}. Check the engine's network and disk, "
+                "or set REPRO_BASE_IMAGE to a Debian image that it has."
+            )
+
+
+def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
+    from repro.envs import resolve
+
+    bundle = os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE") or requests.certs.where()
+    yield "Dockerfile", dockerfile()
+    yield "ca-bundle.pem", Path(bundle).read_bytes()
+    yield "installer/conda_child.py", conda.CHILD.read_bytes()
+    # Its wheel has the stable ABI, so it suits whichever Python the base image offers.
+    (rattler,) = resolve.files_for(cache, {"py-rattler": importlib.metadata.version("py-rattler")}, "3.11")
+    for name, content in importable_files(archives.fetch(cache, rattler)):
+        yield f"installer/{name}", content
+    for path in conda.fetch(cache, stack.conda):
+        yield f"conda/{path.name}", path.read_bytes()
+    site = f"site/lib/python{stack.python}/site-packages"
+    yield f"{site}/rl-repro-stack.txt", stack.name.encode()
+    with ThreadPoolExecutor(8) as pool:
+        for path in pool.map(lambda package: archives.fetch(cache, package), stack.pypi):
+            yield from ((f"{site}/{name}", content) for name, content in importable_files(path))
+    yield "finish/compile_child.py", build.COMPILER.read_bytes()
+    yield "finish/import_check.py", f"import os; os.environ.update({dict(stack.env)!r}); {stack.import_check}".encode()
