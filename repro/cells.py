@@ -19,7 +19,6 @@ class Script:
     path: Path
     symptom: ScriptFails
     library: str
-    hides: tuple[str, ...] = ()
     varies: tuple[str, ...] = ()
 
     @property
@@ -51,6 +50,9 @@ class Setting:
     """What the layers need and the stack lacks."""
     axes: Mapping[str, str] = field(default_factory=dict)
     """The layers, besides the subject, that differ between the task's cells. They are part of the id."""
+    hides: tuple[str, ...] = ()
+    failure: str = ""
+    """Why it could not be put together. Its cells are `error`."""
 
     @property
     def label(self) -> str:

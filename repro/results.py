@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from repro import files
+from repro import files, machine
 
 Verdict = Literal["pass", "bug", "other", "blocked", "n/a", "flaky", "error"]
 Param = str | int | float | bool | None
@@ -86,6 +86,14 @@ class Results(msgspec.Struct, kw_only=True):
     partial: bool = False
     """Fewer cells came back than were planned."""
     shard: Annotated[str, msgspec.Meta(pattern=r"^\d{1,4}/\d{1,4}$")] | None = None
+
+
+def complete(cells: list[CellResult], cases: list[CaseInfo], releases: dict[str, list[str]]) -> Results:
+    """The results of a run on this machine in which every planned cell came back."""
+    platform = machine.platform_name()
+    return Results(
+        schema=files.SCHEMA, platform=platform, cells=cells, cases=cases, releases=releases, planned=len(cells)
+    )
 
 
 def load_results(path: Path) -> Results:

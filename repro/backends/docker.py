@@ -44,7 +44,9 @@ class DockerBackend:
     def check(self) -> None:
         """Also removes what a run that was killed between creating a container and starting it left."""
         with engine.telling("list containers"):
-            for container in self.client.containers(all=True, filters={"label": "rl-repro.worker", "status": "created"}):
+            for container in self.client.containers(
+                all=True, filters={"label": "rl-repro.worker", "status": "created"}
+            ):
                 if time.time() - container["Created"] > ABANDONED_SECONDS:
                     _remove(self.client, container["Id"])
 
@@ -66,7 +68,9 @@ class DockerChannel:
         with engine.telling(f"start a worker on {stack.name}"):
             self._container = _create(client, stack, f"{VOLUME}/{_folder_of(kit)}")
             try:
-                self._socket = client.attach_socket(self._container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+                self._socket = client.attach_socket(
+                    self._container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+                )
                 client.start(self._container)
                 self.place(kit)
                 self.send(b"\n")
@@ -92,7 +96,7 @@ class DockerChannel:
     def lines(self) -> Iterator[bytes]:
         pending = bytearray()
         with suppress(OSError, ValueError, SocketError):
-            for _, chunk in frames_iter(self._socket, tty=False):
+            for _, chunk in frames_iter(self._socket, tty=False):  # type: ignore[no-untyped-call]
                 pending += chunk
                 if b"\n" in chunk:
                     *whole, pending = pending.split(b"\n")

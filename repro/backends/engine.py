@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-import docker
 import docker.errors
 
+import docker
 from repro.errors import HarnessError
 from repro.text import without_credentials
 
@@ -37,7 +37,9 @@ def telling(doing: str) -> Iterator[None]:
         yield
     except (docker.errors.DockerException, OSError) as error:
         cause = without_credentials(str(getattr(error, "explanation", None) or error))[:300]
-        raise HarnessError(f"Docker cannot {doing}: {cause}. Check the engine and its disk with `repro doctor`.") from error
+        raise HarnessError(
+            f"Docker cannot {doing}: {cause}. Check the engine and its disk with `repro doctor`."
+        ) from error
 
 
 def write_tar(target: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:

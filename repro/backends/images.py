@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import requests.certs
+import requests.utils
 
 from repro import progress
 from repro.backends import engine
@@ -106,7 +106,9 @@ def _build(client: Any, context: Any, stack: Stack) -> None:
 def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
     from repro.envs import resolve
 
-    bundle = os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE") or requests.certs.where()
+    bundle = (
+        os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH
+    )
     yield "Dockerfile", dockerfile()
     yield "ca-bundle.pem", Path(bundle).read_bytes()
     yield "installer/conda_child.py", conda.CHILD.read_bytes()

@@ -62,7 +62,9 @@ class Repository:
 
     def path_between(self, base: str, head: str) -> list[str]:
         """Commits from base to head, each a parent of the next: a first parent wherever one leads to base."""
-        listed = [line.split() for line in self.lines("rev-list", "--parents", "--ancestry-path", f"{base}..{head}", "--")]
+        listed = [
+            line.split() for line in self.lines("rev-list", "--parents", "--ancestry-path", f"{base}..{head}", "--")
+        ]
         parents = {commit: others for commit, *others in listed}
         path = [head]
         while path[-1] != base:

@@ -27,7 +27,8 @@ def release_and_patched(cache: Cache, file: Artifact, date: str, patch: Path) ->
     except (GitFailed, ValueError) as error:
         cause = str(error).replace("error: ", "").replace(' (allow with "--allow-empty")', "")
         raise UsageError(
-            f"{patch} does not apply to {file.name} {file.version}: {cause}. Make it with `git diff` against that release."
+            f"{patch} does not apply to {file.name} {file.version}: {cause}. "
+            "Make it with `git diff` against that release."
         ) from error
     return (
         make_source(cache, "release", file.name, contents, date, file.version, release=file.version),

@@ -7,7 +7,16 @@ from repro.envs.checkouts import Checkout, mirror
 from repro.envs.git import GitFailed, Repository
 from repro.errors import UsageError
 
-_DEFAULT_BRANCHES = ("repro-default", "upstream/HEAD", "origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD")
+_DEFAULT_BRANCHES = (
+    "repro-default",
+    "upstream/HEAD",
+    "origin/HEAD",
+    "origin/main",
+    "origin/master",
+    "main",
+    "master",
+    "HEAD",
+)
 
 
 def base_and_head(cache: Cache, checkout: Checkout, number: int, target_ref: str | None) -> tuple[str, str]:
@@ -15,7 +24,11 @@ def base_and_head(cache: Cache, checkout: Checkout, number: int, target_ref: str
 
     If the commits have to be fetched, the checkout is pointed at our own copy of its repository."""
     repository = checkout.repository
-    target = repository.commit(target_ref) if target_ref else next(filter(None, map(repository.find, _DEFAULT_BRANCHES)), None)
+    target = (
+        repository.commit(target_ref)
+        if target_ref
+        else next(filter(None, map(repository.find, _DEFAULT_BRANCHES)), None)
+    )
     if target is None:
         raise UsageError("The source has no commits. Name a clone of the library.")
     ref = f"refs/pull/{number}"
@@ -25,7 +38,9 @@ def base_and_head(cache: Cache, checkout: Checkout, number: int, target_ref: str
     if head is None:
         if merge := _merge_that_names(repository, target, number):
             return repository.commit(f"{merge}^"), merge
-        raise UsageError(f"Neither the source nor its remote has pull request {number}. Check the number and the network.")
+        raise UsageError(
+            f"Neither the source nor its remote has pull request {number}. Check the number and the network."
+        )
     if not target_ref:
         # GitHub's trial merge has the branch that the pull request is aimed at as its first parent.
         trial = repository.find(f"{ref}/merge^")
@@ -57,7 +72,9 @@ def _with_pull_request(cache: Cache, checkout: Checkout, ref: str) -> Repository
             if ours.find(f"{ref}/head"):
                 return ours
     except GitFailed as error:
-        raise UsageError(f"Cannot fetch the pull request: {error}. Check the network, or use --base and --head.") from error
+        raise UsageError(
+            f"Cannot fetch the pull request: {error}. Check the network, or use --base and --head."
+        ) from error
     return local
 
 

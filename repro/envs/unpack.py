@@ -5,6 +5,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from repro.envs.archives import SNAPSHOT
@@ -27,14 +28,28 @@ def unpack(archive: Path, folder: Path) -> None:
             path.chmod(0o755)
 
 
+def metadata_files(archive: Path) -> Iterator[tuple[str, bytes]]:
+    """The files that declare dependencies. A wheel's are read without unpacking the rest."""
+    wanted = re.compile(r"[^/]+\.(dist-info/METADATA|egg-info/requires\.txt)")
+    members = _members(archive, wanted) if archive.suffix == ".whl" else importable_files(archive)
+    with _readable(archive):
+        yield from ((name, content) for name, content in members if wanted.fullmatch(name))
+
+
 def importable_files(archive: Path) -> Iterator[tuple[str, bytes]]:
-    try:
+    with _readable(archive):
         if archive.name == SNAPSHOT:
             yield from _members(archive)
         elif archive.suffix == ".whl":
             yield from _wheel_files(archive)
         else:
             yield from _sdist_files({name.partition("/")[2]: content for name, content in _members(archive)})
+
+
+@contextmanager
+def _readable(archive: Path) -> Iterator[None]:
+    try:
+        yield
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise HarnessError(f"{archive.name} is not a readable archive: {error}. Leave this release out.") from error
 
@@ -88,12 +103,14 @@ def _sdist_files(contents: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
             yield relative, content
 
 
-def _members(archive: Path) -> Iterator[tuple[str, bytes]]:
+def _members(archive: Path, wanted: re.Pattern[str] | None = None) -> Iterator[tuple[str, bytes]]:
     """Regular files only: a link could point out of the folder."""
     if archive.suffix in (".zip", ".whl"):
         with zipfile.ZipFile(archive) as zipped:
             _check(archive, {info.filename: info.file_size for info in zipped.infolist()})
-            yield from ((info.filename, zipped.read(info)) for info in zipped.infolist() if not info.is_dir())
+            for info in zipped.infolist():
+                if not info.is_dir() and (wanted is None or wanted.fullmatch(info.filename)):
+                    yield info.filename, zipped.read(info)
         return
     with tarfile.open(archive) as tarred:
         members = [member for member in tarred if member.isfile()]

@@ -80,11 +80,12 @@ def _job(cell: Cell, worker: Worker, placed: list[Placed], options: Options) -> 
         "provides": [module for layer in placed for module in layer.modules],
         "memory": machine.CELL_MEMORY,
         "writes": cell.writes,
+        "hides": cell.setting.hides,
     }
     if isinstance(task, Script):
         timeout = options.timeout or DEFAULT_TIMEOUT
         script = worker.channel.place_script(task.path)
-        return job | {"script": script, "fresh": True, "hides": task.hides, "timeout": timeout, "hang_after": None}
+        return job | {"script": script, "fresh": True, "timeout": timeout, "hang_after": None}
     declared = task.declared
     pairs = zip(cell.setting.layers, placed, strict=False)
     return job | {
@@ -94,7 +95,7 @@ def _job(cell: Cell, worker: Worker, placed: list[Placed], options: Options) -> 
         "params": cell.params,
         "control": cell.is_control,
         "imports": [artifact.module for artifact, layer in pairs if artifact.module in layer.modules],
-        "hides": declared.hides,
+        "hides": [*declared.hides, *cell.setting.hides],
         "fresh": cell.fresh or declared.fresh or options.fresh or options.repeat > 1,
         "timeout": options.timeout or declared.timeout or DEFAULT_TIMEOUT,
         "hang_after": declared.symptom.after if isinstance(declared.symptom, Hangs) else None,

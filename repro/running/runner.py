@@ -142,6 +142,8 @@ class Runner:
     def _decide(self, cell: Cell) -> Outcome:
         if cell.inapplicable:
             return Outcome(Judgement("n/a", cell.inapplicable))
+        if cell.setting.failure:
+            return Outcome(Judgement("error", cell.setting.failure))
         written = self._outcome(cell.writer) if cell.writer else Outcome(Judgement("pass"))
         if written.judgement.verdict != "pass":
             return replace(written, versions={}, seconds=0.0, files={})

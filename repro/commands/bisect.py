@@ -1,0 +1,81 @@
+"""`repro bisect`: the release or commit where a verdict changes."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from repro import results
+from repro.catalogue import Case, Catalogue
+from repro.cells import Script
+from repro.commands import options
+from repro.envs import checkouts
+from repro.envs.cache import Cache
+from repro.errors import UsageError
+from repro.judge import ScriptFails
+from repro.running.cell import Options
+from repro.running.runner import Runner
+from repro.text import one_line
+from repro.trials import bisection, wishes
+from repro.trials.target import case_about, is_script
+
+
+@click.command("bisect")
+@click.argument("target", metavar="(REPORT | SCRIPT)")
+@options.across
+@options.source
+@click.option("--base", metavar="REF", help="The older commit.")
+@click.option("--head", metavar="REF", help="The newer commit. Default: HEAD.")
+@options.match
+@options.environment
+@options.as_json
+@click.pass_obj
+def command(
+    root: Path,
+    /,
+    target: str,
+    across: tuple[str, ...],
+    source: str | None,
+    base: str | None,
+    head: str | None,
+    match: str | None,
+    backend: str | None,
+    timeout: float | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Find the release or commit at which a bug came or went.
+
+    Exits 1 if the ends agree, and 3 if unusable releases or commits hide the place."""
+    catalogue, cache = Catalogue(root), Cache()
+    wished = wishes.from_flags(catalogue.matrix, **flags)
+    needs = [wishes.requirement(text, "--across") for text in across]
+    on_python = [need.name for need in needs] == ["python"]
+    forms = [] if is_script(target) else catalogue.find(target)
+    if not forms:
+        wished = wishes.for_script(wished, Path(target), every_python=on_python)
+    elif match:
+        raise UsageError("--match is for a script; a case has its own symptom. Leave it out.")
+    symptom = ScriptFails(wishes.checked_pattern(match), on_python)
+
+    def task_for(library: str) -> Case | Script:
+        return case_about(forms, library) if forms else Script(Path(target).resolve(), symptom, library)
+
+    if not ((len(needs) == 1 and not (source or base or head)) or (source and base and not needs)):
+        raise UsageError("Give one --across, or --source with --base and --head.")
+    backend = checkouts.backend_for(source, backend) if source else backend
+    with cache.leased(), Runner(catalogue, Options(backend, timeout)) as runner:
+        runner.backend.check()
+        if source and base:
+            checkout = checkouts.Checkout(cache, source, [*catalogue.matrix.subjects])
+            ends = [checkout.repository.commit(ref) for ref in (base, head or "HEAD")]
+            task = task_for(checkout.source(ends[1]).subject.name)
+            finding = bisection.among_commits(runner, task, checkout, ends[0], ends[1], wished)
+        else:
+            task = task_for(needs[0].name)
+            finding = bisection.among_releases(runner, task, needs[0], wished)
+    found = msgspec.structs.asdict(results.complete(finding.cells, [task.info], {}))
+    extra = {"before": finding.before, "after": finding.after, "hidden_by": finding.hidden_by}
+    options.show(as_json, found | extra, "\n".join(map(one_line, finding.lines)))
+    return finding.exit_code
