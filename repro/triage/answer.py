@@ -66,7 +66,6 @@ def triage(text: str, catalogue: Catalogue, cache: Cache) -> Answer:
     matches = [_described(likeness, matrix) for likeness in likenesses if likeness.is_match]
     similar = [likeness for likeness in likenesses if not likeness.is_match and not matches]
     findings = identify(report, packages, cache)
-    fitting = {name: finding.versions or finding.nearest for name, finding in findings.items()}
     return Answer(
         versions={name: found.versions for name, found in findings.items() if found.versions or not found.unread},
         cases=[match.case for match in matches],
@@ -75,7 +74,7 @@ def triage(text: str, catalogue: Catalogue, cache: Cache) -> Answer:
         nearest={name: found.nearest for name, found in findings.items() if found.nearest and not found.unread},
         disagreeing=[name for name, found in findings.items() if found.disagree],
         unread={name: found.unread for name, found in findings.items() if found.unread},
-        new_case=None if matches else starter(report.failures, fitting, packages, matrix),
+        new_case=None if matches else starter(report.failures, findings, packages, matrix),
     )
 
 

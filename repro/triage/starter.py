@@ -12,6 +12,7 @@ from repro.envs.artifacts import module_name
 from repro.matrix.config import Matrix
 from repro.triage.places import Packages
 from repro.triage.tracebacks import Failure
+from repro.triage.versions import Finding
 
 PATTERN_LIMIT = 80
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]+")
@@ -49,14 +50,14 @@ class Starter(msgspec.Struct):
 
 
 def starter(
-    failures: Sequence[Failure], versions: Mapping[str, Sequence[str]], packages: Packages, matrix: Matrix
+    failures: Sequence[Failure], findings: Mapping[str, Finding], packages: Packages, matrix: Matrix
 ) -> Starter | None:
-    """None unless an exception passed through a package that can have cases. `versions` has those that fit."""
-    runnable = {name for name, subject in matrix.subjects.items() if subject.stacks}
-    # The last exception of a chain is the one that reached the reporter, and has the longest path.
+    """None unless an exception passed through a package that can have cases."""
+    runnable = {name for name, subject in matrix.subjects.items() if subject.stacks and name in findings}
+    # In a chain, the exception with the longest path is the one that shows what the reporter called.
     for failure in sorted(failures, key=lambda failure: -len(failure.frames)):
         places = [(packages.place_of(frame.path), frame) for frame in failure.frames]
-        passed = [place.package for place, _ in places if place.package in runnable & versions.keys() and place.package]
+        passed = [place.package for place, _ in places if place.package and place.package in runnable]
         if not passed:
             continue
         # The outermost package is the one that the reporter called, unless a stack brings it.
@@ -69,11 +70,11 @@ def starter(
             type=failure.type,
             pattern=pattern,
             inside=f"{min(place.modules, key=len)}:{frame.function.replace('**', '__') or '*'}",
-            reporter={name: stated for name, fitting in versions.items() if (stated := _common_start(fitting))},
+            reporter={name: stated for name, found in findings.items() if (stated := _common_start(found.versions))},
         )
         match = f"{failure.type}: {pattern}" if pattern else failure.type
         return Starter(
-            file, shlex.join(["repro", "try", "bug.py", *_where(library, versions, matrix), f"--match={match}"])
+            file, shlex.join(["repro", "try", "bug.py", *_where(library, findings, matrix), f"--match={match}"])
         )
     return None
 
@@ -86,20 +87,28 @@ def _pattern(message: str) -> str:
     return "0x[0-9a-fA-F]+".join(_SPECIAL.sub(r"\\\g<0>", part) for part in _ADDRESS.split(start.strip()))
 
 
-def _where(library: str, versions: Mapping[str, Sequence[str]], matrix: Matrix) -> list[str]:
-    flags = [f"--across={_requirement(library, versions[library])}"]
-    others = {name: fitting for name, fitting in versions.items() if fitting and name != library}
+def _where(library: str, findings: Mapping[str, Finding], matrix: Matrix) -> list[str]:
+    flags = [f"--across={_requirement(library, findings[library])}"]
+    others = {name: found.likely for name, found in findings.items() if found.likely and name != library}
     brought = {name: fitting for name, fitting in others.items() if not matrix.is_layered(name)}
     if stack := _stack(library, brought, matrix):
         flags.append(f"--stack={stack}")
-    return flags + [f"--with={name}=={fitting[-1]}" for name, fitting in others.items() if name not in brought]
+    laid = {name: _final(fitting) or fitting for name, fitting in others.items() if name not in brought}
+    return flags + [f"--with={name}=={fitting[-1]}" for name, fitting in laid.items()]
 
 
-def _requirement(name: str, fitting: Sequence[str]) -> str:
-    """A checkout fits no release, so all are worth trying."""
-    if len(fitting) > 1:
-        return f"{name}>={fitting[0]},<={fitting[-1]}"
-    return name + "".join(f"=={version}" for version in fitting)
+def _requirement(name: str, finding: Finding) -> str:
+    """Admits the releases that fit, and pre-releases only if no other does. For a checkout, all are worth trying."""
+    fitting = _final(finding.likely) or finding.likely
+    if len(fitting) < 2:
+        return name + "".join(f"=={version}" for version in fitting)
+    between = finding.offered[finding.offered.index(fitting[0]) : finding.offered.index(fitting[-1])]
+    gaps = "".join(f",!={version}" for version in _final(between) if version not in fitting)
+    return f"{name}>={fitting[0]},<={fitting[-1]}{gaps}"
+
+
+def _final(versions: Sequence[str]) -> list[str]:
+    return [version for version in versions if not Version(version).is_prerelease]
 
 
 def _stack(library: str, brought: Mapping[str, Sequence[str]], matrix: Matrix) -> str | None:

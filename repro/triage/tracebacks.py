@@ -158,7 +158,9 @@ class _Reader:
 
     def _start_failure(self, name: str, message: str) -> None:
         self.end_message()
-        frames = () if self._is_quoted else tuple(self._stack)
+        # A sentence such as "see train.py in main()" reads like a frame of IPython's, but gets no line.
+        is_traceback = not self._is_quoted and any(frame.line for frame in self._stack)
+        frames = tuple(self._stack) if is_traceback else ()
         in_thread = self._in_thread or any(frame.path.endswith("threading.py") for frame in frames)
         self._failure = Failure(name, message.strip(), frames, in_thread)
         self._in_thread = False

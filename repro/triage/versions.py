@@ -38,6 +38,12 @@ class Finding:
     """No one release fits all the tracebacks, so `versions` has those that fit any."""
     unread: str = ""
     """Why some or all releases could not be compared."""
+    offered: list[str] = field(default_factory=list)
+    """Every release on the index."""
+
+    @property
+    def likely(self) -> list[str]:
+        return self.versions or self.nearest
 
 
 def identify(report: Report, packages: Packages, cache: Cache) -> dict[str, Finding]:
@@ -96,7 +102,9 @@ class _Search:
         common = set.intersection(*exact)
         versions = common or set.union(*exact)
         nearest = set() if versions else set.intersection(*near)
-        return Finding(_ordered(versions), _ordered(nearest), bool(versions) and not common, unread)
+        return Finding(
+            _ordered(versions), _ordered(nearest), bool(versions) and not common, unread, self._sources.versions
+        )
 
     def _find_one(self, frames: dict[str, list[Frame]]) -> tuple[set[str], set[str]]:
         """The releases that fit, and those that nearly do."""
