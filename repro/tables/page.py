@@ -41,8 +41,8 @@ def html(results: Results) -> str:
 
     style = _asset("page.css")
     script = "\n".join(map(_asset, _SCRIPTS))
-    # Without "<", nothing in the data can end its element.
-    data = msgspec.json.encode(_data(results)).decode().replace("<", "\\u003c")
+    # Without "<", nothing in the data can end its element. Without "#", a log that prints the page sees no command.
+    data = msgspec.json.encode(_data(results)).decode().replace("<", "\\u003c").replace("#", "\\u0023")
     template = Environment(autoescape=True, keep_trailing_newline=True).from_string(_asset("page.html"))
     return template.render(style=style, script=script, data=data, style_hash=_hash(style), script_hash=_hash(script))
 

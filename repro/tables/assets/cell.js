@@ -27,7 +27,8 @@ function copyButton(text) {
 
 function neighbourPicker(cell) {
   const neighbours = neighboursOf(cell);
-  const picker = select("neighbour", neighbours.map((one) => [one.id, one.id]), cell.id, (id) => go({ cell: id }));
+  const options = neighbours.map(({ id }) => [id, id.match(/\[(.+)\]$/)?.[1] ?? id]);
+  const picker = select("neighbour", options, cell.id, (id) => go({ cell: id }));
   return neighbours.length > 1 && el("label", {}, `${counted(neighbours.length, "cell")} in this group`, picker);
 }
 
