@@ -28,8 +28,8 @@ def summary(cells, **info):
         ("bbbn-", "1.0.0 to 1.1.1", "fix not known; n/a on 1.2.0; not run on 1.10.0"),
         ("bppbb", "1.0.0, 1.2.0 to 1.10.0", "came back in 1.2.0; no later release has the fix"),
         ("bpbpp", "1.0.0, 1.1.1", "fixed in 1.2.0"),
-        ("pp--x", "not seen: passes on 1.0.0 to 1.1.0; some cells are blocked", "fix not known"),
-        ("xxo--", "not known: every cell is blocked or other", "fix not known"),
+        ("pp--x", "none seen; passes on 1.0.0 to 1.1.0; some cells are blocked", "fix not known"),
+        ("xxo--", "not known; every cell is blocked or other", "fix not known"),
     ],
 )
 def test_says_what_the_cells_show(letters, affected, fix):

@@ -101,6 +101,11 @@ def test_a_script_groups_only_equal_errors(render):
     assert "record" not in text
 
 
+def test_a_case_without_a_report_is_held_to_the_record():
+    made = results(row("o----", report=None, expected=None), report=None, title="It crashes.")
+    assert terminal(made).startswith("1 cell differs from the record")
+
+
 @both
 def test_what_went_wrong_comes_first(render):
     made = results(row("pp---", expected="bug") + row("--fe-", detail="the disk is full"))
@@ -150,10 +155,10 @@ def test_a_wide_grid_is_split_and_loses_no_column(render):
 
 
 @pytest.mark.parametrize(
-    ("cases", "left_out"), [(85, ""), (334, r"the last \d+ grids"), (700, r"the last \d+ reports")]
+    ("cases", "left_out"), [(85, ""), (120, r"the last \d+ grids"), (334, r"the last \d+ reports and 334 grids")]
 )
 def test_fits_a_github_comment(cases, left_out):
-    text = markdown(large(cases, noisy=cases == 334))
+    text = markdown(large(cases, noisy=cases > 85))
     assert len(text.encode()) <= 65_536
     assert max(map(len, text.splitlines())) <= 100
     assert re.search(f"Left out to fit a comment: {left_out}", flat(text)) if left_out else "Left out" not in text
@@ -187,13 +192,17 @@ def assert_harmless_in_a_log(text):
     assert max(map(width_of, text.split("\n"))) <= 100
 
 
+def is_report(span):
+    return span.type == "code_inline" and span.content in ("owner/lib#7", "a/b#1")
+
+
 def shown_by_github(source):
     """The text of the page, given that it has only the table's own markup."""
     blocks = PARSER.parse(source)
     own = "paragraph|inline|bullet_list|list_item|table|thead|tbody|tr|th|td"
     assert all(re.fullmatch(f"({own})(_open|_close)?", block.type) for block in blocks)
     assert max((block.level for block in blocks if block.type == "list_item_open"), default=1) == 1
-    spans = [span for block in blocks for span in block.children or [] if span.content != "owner/lib#7"]
+    spans = [span for block in blocks for span in block.children or [] if not is_report(span)]
     assert {span.type for span in spans} <= {"text", "softbreak", "strong_open", "strong_close"}
     shown = " ".join(span.content for span in spans)
     assert not re.search(r"@\w|#\d|GH-\d|://|www\.|:tada:", shown)

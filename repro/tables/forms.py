@@ -1,18 +1,18 @@
 """Sorts the cells of a run into case forms, and places each cell on its form's axes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 
 import msgspec
 
 from repro.results import WRITER, CaseInfo, CellResult, Results, Subject
-from repro.tables.versions import in_words, ordered
+from repro.tables.versions import History
 
 STACK = "stack"
 _KINDS = {"commit": "commit", "tree": "working tree", "patch": "patch"}
 
-Words = Callable[[Iterable[str], Sequence[str]], str]
 Spot = tuple[str, ...]
 """Where a cell stands, apart from its subject: its parameters in words, then its value on each axis."""
 
@@ -22,7 +22,7 @@ class Form:
     """A case as it runs on one library. A file may hold a real form and a distilled one."""
 
     info: CaseInfo
-    releases: Mapping[str, Sequence[str]]
+    histories: Mapping[str, History]
     cells: list[CellResult] = field(default_factory=list)
 
     @cached_property
@@ -32,7 +32,10 @@ class Form:
     @cached_property
     def is_script(self) -> bool:
         """A script has no fixed symptom, so two `bug` cells may have failed in different ways."""
-        return self.info.report is None and not self.info.distilled and len(self.trials) == len(self.cells)
+        info = self.info
+        # A script's title is its file name. A case without a report has a sentence there.
+        titled_as_one = not info.title or PurePath(info.title).stem == info.case
+        return info.report is None and titled_as_one and not info.distilled and len(self.trials) == len(self.cells)
 
     @cached_property
     def axes(self) -> list[str]:
@@ -47,7 +50,7 @@ class Form:
         """Releases, oldest first. Commits, trees and patches follow in the order of the run."""
         seen = dict.fromkeys(cell.subject for cell in self.cells)
         releases = {subject.id: subject for subject in seen if subject.kind == "release"}
-        in_order = [releases[version] for version in ordered(releases, self.known(self.info.library))]
+        in_order = [releases[version] for version in self.history.ordered(releases)]
         return in_order + [subject for subject in seen if subject.kind != "release"]
 
     @cached_property
@@ -56,28 +59,33 @@ class Form:
         declined = {cell.subject for cell in self.trials if cell.verdict == "n/a" and not cell.params}
         return declined - {cell.subject for cell in self.cells if cell.verdict != "n/a"}
 
-    def known(self, axis: str) -> Sequence[str]:
-        return self.releases.get(self.info.library if axis == WRITER else axis, [])
+    @property
+    def history(self) -> History:
+        return self.history_of(self.info.library)
+
+    def history_of(self, axis: str) -> History:
+        return self.histories.get(self.info.library if axis == WRITER else axis) or History()
 
     def spot(self, cell: CellResult) -> Spot:
         return _spot(cell, self.axes)
 
-    def named(self, subjects: Iterable[Subject], words: Words = in_words) -> str:
+    def named(self, subjects: Iterable[Subject], caveat: bool = True) -> str:
         chosen = list(subjects)
-        releases = words((subject.id for subject in chosen if subject.kind == "release"), self.known(self.info.library))
+        releases = self.history.in_words((subject.id for subject in chosen if subject.kind == "release"), caveat)
         sources = (subject_name(subject) for subject in chosen if subject.kind != "release")
         return ", ".join(filter(None, (releases, *sources)))
 
 
 def forms_of(results: Results) -> list[Form]:
     """In the order of `results.cases`, then of the cells that it does not describe."""
-    forms = {(info.case, info.distilled, info.library): Form(info, results.releases) for info in results.cases}
+    histories = {name: History(known) for name, known in results.releases.items()}
+    forms = {(info.case, info.distilled, info.library): Form(info, histories) for info in results.cases}
     described = {(info.case, info.distilled): info for info in results.cases}
     for cell in results.cells:
         key = (cell.case, cell.distilled, cell.subject.name)
         if key not in forms:
             info = described.get(key[:2]) or CaseInfo(case=cell.case, report=cell.report, distilled=cell.distilled)
-            forms[key] = Form(msgspec.structs.replace(info, library=cell.subject.name), results.releases)
+            forms[key] = Form(msgspec.structs.replace(info, library=cell.subject.name), histories)
         forms[key].cells.append(cell)
     with_cells = {key[:2] for key, form in forms.items() if form.cells}
     return [form for key, form in forms.items() if form.cells or key[:2] not in with_cells]

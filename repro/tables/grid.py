@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from repro.results import WRITER, CellResult, Subject
 from repro.tables.forms import Form, Spot, axis_name
-from repro.tables.versions import is_meant, is_sampled, listed, ordered
+from repro.tables.versions import is_meant
 
 REPORTERS = "*"
 
@@ -105,7 +105,7 @@ def sampled_axes(grid: Grid) -> list[str]:
     form = grid.form
     ranged = [form.info.library] * any(" to " in label for label in grid.columns)
     ranged += form.axes * any(" to " in row.versions for row in grid.rows)
-    return [axis for axis in ranged if axis != WRITER and is_sampled(form.known(axis))]
+    return [axis for axis in ranged if axis != WRITER and form.history_of(axis).is_sampled]
 
 
 def reason_of(cell: CellResult, is_script: bool) -> str:
@@ -134,7 +134,7 @@ def _collapse(form: Form, bands: list[_Band], depth: int) -> list[_Band]:
     below = {value: _collapse(form, group, depth + 1) for value, group in groups.items()}
     looks = {value: tuple((band.values, frozenset(band.marks.items())) for band in below[value]) for value in below}
     if depth:
-        order = ordered(groups, form.known(form.axes[depth - 1]))
+        order = form.history_of(form.axes[depth - 1]).ordered(groups)
     else:
         # Parameters have no order, so all equal ones are neighbours.
         rank = {look: number for number, look in enumerate(dict.fromkeys(looks.values()))}
@@ -151,7 +151,7 @@ def _collapse(form: Form, bands: list[_Band], depth: int) -> list[_Band]:
 def _row(form: Form, band: _Band, slots: list[Slot]) -> Row:
     params, *axes = band.values or ((),)
     versions = "; ".join(
-        f"{axis_name(axis)} {listed(values, form.known(axis))}{_star(form, axis, values)}"
+        f"{axis_name(axis)} {form.history_of(axis).in_words(values, caveat=False)}{_star(form, axis, values)}"
         for axis, values in zip(form.axes, axes, strict=False)
     )
     return Row("; ".join(filter(None, (", ".join(params), versions))), slots, versions)
@@ -159,7 +159,7 @@ def _row(form: Form, band: _Band, slots: list[Slot]) -> Row:
 
 def _column(form: Form, subjects: list[Subject]) -> str:
     releases = [subject.id for subject in subjects if subject.kind == "release"]
-    return form.named(subjects, listed) + _star(form, form.info.library, releases)
+    return form.named(subjects, caveat=False) + _star(form, form.info.library, releases)
 
 
 def _star(form: Form, axis: str, versions: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from repro.text import inert, one_line
 # `inert` may add a space to a line after it is wrapped.
 WIDTH = 99
 TEXT_LIMIT = 1000
-_LABEL_WIDTH, _COLUMN_WIDTH = 56, 26
+_LABEL_WIDTH, _COLUMN_WIDTH = 56, 36
 _ZERO_WIDTH_SPACE = "\u200b"
 # GitHub finds mentions, references, addresses and emoji after it has undone escapes, so they must be broken.
 _LINKED = re.compile(r"[@#](?=\S)|(?i:gh-(?=\d)|www(?=\.))|:(?=//|[\w+-]{1,40}:)")

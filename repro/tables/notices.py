@@ -40,7 +40,7 @@ def warnings(results: Results) -> list[str]:
 def leaves_out_releases(forms: Sequence[Form]) -> bool:
     """Whether a release that no line names may still be affected."""
     return any(
-        not {subject.id for subject in form.subjects}.issuperset(form.known(form.info.library) or ["unknown"])
+        not {subject.id for subject in form.subjects}.issuperset(form.history.known) or not form.history.known
         for form in forms
     )
 

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,7 +13,7 @@ from repro.tables.document import REPORT, legend
 from repro.tables.forms import Form, axis_name, forms_of, subject_name, versions_of
 from repro.tables.grid import Grid, grid_of, reason_of
 from repro.tables.summary import summary_of
-from repro.tables.versions import ordered
+from repro.tables.versions import History
 from repro.text import inert
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -62,7 +62,7 @@ def _data(results: Results) -> dict[str, object]:
         "differences": [
             {"change": inert(one.change), "cells": [numbers[id(cell)] for cell in one.cells]} for one in found
         ],
-        "choices": _choices(forms),
+        "choices": _choices(forms, results.releases),
         "forms": [_form(grid, real, numbers) for grid in grids],
         "cells": cells,
         "lines": list(pool.lines),
@@ -70,7 +70,7 @@ def _data(results: Results) -> dict[str, object]:
     }
 
 
-def _choices(forms: Sequence[Form]) -> dict[str, list[str]]:
+def _choices(forms: Sequence[Form], releases: Mapping[str, list[str]]) -> dict[str, list[str]]:
     """For each library and axis, what a visitor can pick: every known version, run or not, then the sources."""
     choices: dict[str, set[str]] = {}
     sources: dict[str, dict[str, None]] = {}
@@ -84,9 +84,9 @@ def _choices(forms: Sequence[Form]) -> dict[str, list[str]]:
             choices.setdefault(axis, set()).update(
                 versions_of(cell).get(axis, "none") for cell in form.cells if cell.verdict != "n/a"
             )
-    releases = forms[0].releases if forms else {}
+    known = {name: releases.get(name, []) for name in choices}
     return {
-        name: [*ordered({*versions, *releases.get(name, [])}, releases.get(name, [])), *sources.get(name, {})]
+        name: [*History(known[name]).ordered({*versions, *known[name]}), *sources.get(name, {})]
         for name, versions in choices.items()
     }
 

@@ -41,7 +41,8 @@ def _table(table: Table) -> list[str]:
         parts = [(list(range(len(widths))), shrunk(widths, WIDTH - len(_GAP) * (len(widths) - 1)))]
     lines = wrap(table.title, WIDTH)
     indent = _GAP * table.is_grid
-    for columns, widths in parts:
+    for number, (columns, widths) in enumerate(parts):
+        lines += [""] * (number > 0)
         header, *rows = ([row[column] for column in columns] for row in table.rows)
         body = [line for row in rows for line in _row(row, widths)]
         lines += [indent + line for line in _header(header, widths) + body]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from repro.results import WRITER, CaseInfo, Results, Subject, Verdict
 from repro.tables.forms import Form, Spot, axis_name, forms_of
-from repro.tables.versions import in_words, ranges
+from repro.tables.versions import History, ranges
 
 __all__ = ["NO_FIX", "Summary", "ranges", "summarize", "summary_of"]
 
@@ -62,11 +62,11 @@ def _without_bug(form: Form) -> Summary:
         return Summary(form.info, "not run", affected, "fix not known", "")
     unclear = sorted({cell.verdict for cell in ran} - {"pass"})
     if passed := dict.fromkeys(cell.subject for cell in ran if cell.verdict == "pass"):
-        affected = f"not seen: passes on {form.named(passed)}" + f"; some cells are {' or '.join(unclear)}" * bool(
+        affected = f"none seen; passes on {form.named(passed)}" + f"; some cells are {' or '.join(unclear)}" * bool(
             unclear
         )
     else:
-        affected = f"not known: every cell is {' or '.join(unclear)}"
+        affected = f"not known; every cell is {' or '.join(unclear)}"
     return Summary(form.info, "unseen", affected, "fix not known", "")
 
 
@@ -88,7 +88,7 @@ def _affected(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]])
 
 
 def _clause(form: Form, subjects: list[Subject], conditions: Iterable[tuple[str, frozenset[str]]]) -> str:
-    needs = " and ".join(f"{axis_name(axis)} {in_words(values, form.known(axis))}" for axis, values in conditions)
+    needs = " and ".join(f"{axis_name(axis)} {form.history_of(axis).in_words(values)}" for axis, values in conditions)
     return form.named(subjects) + f" with {needs}" * bool(needs)
 
 
@@ -107,27 +107,27 @@ def _fix(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]]) -> t
 
 def _released_fix(form: Form, verdicts: _Verdicts, failed: list[Subject], spots: set[Spot]) -> tuple[Status, str]:
     """What the releases after the last failing one do at the spots where it failed."""
-    last, known = failed[-1], form.known(form.info.library)
+    last, history = failed[-1], form.history
     run = [subject.id for subject in verdicts if subject.kind == "release"]
-    complete = set(run).issubset(known)
-    line = list(known) if complete else run
+    complete = history.has(run)
+    line = history.known if complete else run
     states: dict[str, list[str]] = defaultdict(list)
     for version in line[line.index(last.id) + 1 :]:
         state = _state(form, verdicts, Subject("release", last.name, version), spots)
         if state == "pass":
             if complete and not states:
                 return "fixed", f"fixed in {version}"
-            return "unsettled", f"passes in {version}" + f"; {_told(states, known)}" * bool(states)
+            return "unsettled", f"passes in {version}" + f"; {_told(states, history)}" * bool(states)
         states[state].append(version)
     if complete and set(states) <= {"n/a"}:
         # A newer release may well write good files.
         text = NO_FIX + " for these files" * (WRITER in form.axes and all(spot[-1] != last.id for spot in spots))
         if returned := _return(form, verdicts, failed, spots):
             text = f"came back in {returned}; no later release has the fix"
-        return "open", text + f"; {_told(states, known)}" * bool(states)
+        return "open", text + f"; {_told(states, history)}" * bool(states)
     if set(states) == {"not run"}:
         return "unsettled", "later releases were not run"
-    return "unsettled", "fix not known" + f"; {_told(states, known)}" * bool(states)
+    return "unsettled", "fix not known" + f"; {_told(states, history)}" * bool(states)
 
 
 def _return(form: Form, verdicts: _Verdicts, failed: list[Subject], spots: set[Spot]) -> str:
@@ -156,5 +156,5 @@ def _partly(seen: set[str]) -> str:
     return f"partly pass, partly {' or '.join(sorted(seen - {'pass'}))}"
 
 
-def _told(states: dict[str, list[str]], known: Iterable[str]) -> str:
-    return "; ".join(f"{state} on {in_words(versions, list(known))}" for state, versions in states.items())
+def _told(states: dict[str, list[str]], history: History) -> str:
+    return "; ".join(f"{state} on {history.in_words(versions)}" for state, versions in states.items())

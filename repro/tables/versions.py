@@ -2,47 +2,57 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 _RELEASE = re.compile(r"(\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?")
 
 
-def ordered(versions: Iterable[str], known: Sequence[str]) -> list[str]:
-    """Oldest first, each once."""
-    wanted = set(versions)
-    if wanted.issubset(known):
-        return [version for version in dict.fromkeys(known) if version in wanted]
-    return sorted(wanted, key=_natural)
+class History:
+    """The known versions of one package, oldest first."""
+
+    def __init__(self, known: Sequence[str] = ()) -> None:
+        self.known = list(dict.fromkeys(known))
+        self._places = {version: place for place, version in enumerate(self.known)}
+        parts = [found for version in self.known if (found := _RELEASE.match(version))]
+        self._minors = {found.string: (int(found[1]), int(found[2])) for found in parts}
+        one_each = len(set(self._minors.values())) == len(self.known)
+        self.is_sampled = one_each and any(int(found[3] or 0) for found in parts)
+        """It has one release for each minor version, and so lacks the patch releases between."""
+
+    def has(self, versions: Iterable[str]) -> bool:
+        return all(version in self._places for version in versions)
+
+    def ordered(self, versions: Iterable[str]) -> list[str]:
+        """Oldest first, each once."""
+        wanted = set(versions)
+        return sorted(wanted, key=self._places.__getitem__) if self.has(wanted) else sorted(wanted, key=_natural)
+
+    def ranges(self, versions: Iterable[str]) -> list[str]:
+        runs: list[list[str]] = []
+        for version in self.ordered(versions):
+            if runs and self._are_neighbours(runs[-1][-1], version):
+                runs[-1].append(version)
+            else:
+                runs.append([version])
+        shortest = 3 if self.is_sampled else 2
+        return [text for run in runs for text in ([f"{run[0]} to {run[-1]}"] if len(run) >= shortest else run)]
+
+    def in_words(self, versions: Iterable[str], caveat: bool = True) -> str:
+        """The ranges as one phrase, which says so if they leave out patch releases."""
+        text = ", ".join(self.ranges(versions))
+        return text + " (one per minor)" * (caveat and self.is_sampled and " to " in text)
+
+    def _are_neighbours(self, older: str, newer: str) -> bool:
+        if not self.has((older, newer)) or self._places[newer] != self._places[older] + 1:
+            return False
+        if not self.is_sampled:
+            return True
+        major, minor = self._minors[older]
+        return self._minors[newer] in ((major, minor + 1), (major + 1, 0))
 
 
 def ranges(versions: Iterable[str], known: Sequence[str]) -> list[str]:
     """Such as ["2.5.0 to 2.7.0", "2.9.0"]. Only neighbours in `known` are joined."""
-    following = dict(pairwise(known))
-    sampled = is_sampled(known)
-    runs: list[list[str]] = []
-    for version in ordered(versions, known):
-        if runs and following.get(runs[-1][-1]) == version and not (sampled and _skips_minor(runs[-1][-1], version)):
-            runs[-1].append(version)
-        else:
-            runs.append([version])
-    shortest = 3 if sampled else 2
-    return [text for run in runs for text in ([f"{run[0]} to {run[-1]}"] if len(run) >= shortest else run)]
-
-
-def listed(versions: Iterable[str], known: Sequence[str]) -> str:
-    return ", ".join(ranges(versions, known))
-
-
-def in_words(versions: Iterable[str], known: Sequence[str]) -> str:
-    """The ranges as one phrase, which says so if they leave out patch releases."""
-    text = listed(versions, known)
-    return text + " (one per minor)" * (" to " in text and is_sampled(known))
-
-
-def is_sampled(known: Sequence[str]) -> bool:
-    """Whether the list has one release for each minor version, and so lacks the patch releases between."""
-    parts = [found for version in known if (found := _RELEASE.match(version))]
-    return len({found.group(1, 2) for found in parts}) == len(known) and any(int(found[3] or 0) for found in parts)
+    return History(known).ranges(versions)
 
 
 def is_meant(stated: str | None, version: str) -> bool:
@@ -50,13 +60,7 @@ def is_meant(stated: str | None, version: str) -> bool:
     return stated is not None and f"{version}.".startswith(f"{stated}.")
 
 
-def _skips_minor(older: str, newer: str) -> bool:
-    before, after = _RELEASE.match(older), _RELEASE.match(newer)
-    assert before and after
-    major, minor = int(before[1]), int(before[2])
-    return (int(after[1]), int(after[2])) not in ((major, minor + 1), (major + 1, 0))
-
-
 def _natural(version: str) -> list[str]:
-    # "." sorts before digits and letters, so the end gets a mark that puts 1.0rc1 before 1.0, and 1.0 before 1.0.1.
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", version.replace(".", "~") + "}")]
+    # Letters sort before "}", and "}" before "~": so 1.0rc1 comes before 1.0, and 1.0 before 1.0.1.
+    parts = re.split(r"(\d+)", version.replace(".", "~") + "}")
+    return [*(part.zfill(20) if part.isdigit() else part for part in parts), version]
