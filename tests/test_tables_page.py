@@ -91,6 +91,14 @@ def test_blocked_and_not_run_are_never_an_all_clear(visit, view):
     }
 
 
+def test_a_bug_that_needs_an_unpicked_version_is_not_yet_yours(visit):
+    cells = row("bbbbb", pins={"base": "2.0.4"}) + row("ppppp", pins={"base": "1.9.0"})
+    page = visit(results(cells, varies=["base"]), "lib=1.2.0")
+    assert groups(page) == {"Depends on a version that you have not picked": ["crash"]}
+    page.select_option("#pick-base", "1.9.0")
+    assert groups(page) == {"Passes": ["crash"]}
+
+
 def test_says_when_a_case_ran_beside_another_version(visit):
     page = visit(sample(), "library=lib&lib=1.2.0&base=2.0.4&case=hang")
     expect(page.locator("article").first).to_contain_text("bug run with base 1.9.0")

@@ -121,6 +121,10 @@ def test_a_workaround_needs_its_control_wherever_the_bug_shows(controls, proven)
     assert found.workaround == "Reload" * proven
 
 
+def test_a_script_does_not_speak_for_releases_that_it_was_not_asked_to_try():
+    assert summary(row("ppbbb", report=None), report=None).fix == "still fails in 1.10.0, the newest that ran"
+
+
 def test_a_commit_is_not_a_release():
     found = summary([cell("a" * 40, "bug", kind="commit"), cell("1.10.0+" + "c" * 40, "pass", kind="patch")])
     assert (found.affected, found.fix) == ("commit aaaaaaaaaaaa", "passes on patch 1.10.0+cccccccccccc")

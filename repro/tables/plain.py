@@ -29,7 +29,8 @@ def _answers(answers: Sequence[Answer]) -> list[str]:
     lines = _header(rows[0], widths)
     for answer, row in zip(answers, rows[1:], strict=True):
         lines += _row(row, widths)
-        lines += _hanging(". ".join(filter(None, (answer.name * (answer.name != row[0]), answer.advice))))
+        name = answer.name if answer.report else answer.name.removeprefix(answer.case).strip()
+        lines += _hanging(". ".join(filter(None, (name, answer.advice))))
     return lines if answers else []
 
 

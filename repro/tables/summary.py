@@ -120,6 +120,9 @@ def _released_fix(form: Form, verdicts: _Verdicts, failed: list[Subject], spots:
             return "unsettled", f"passes in {version}" + f"; {_told(states, history)}" * bool(states)
         states[state].append(version)
     if complete and set(states) <= {"n/a"}:
+        if form.is_script:
+            # Its results know only the releases that --across admits.
+            return "unsettled", f"still fails in {last.id}, the newest that ran"
         # A newer release may well write good files.
         text = NO_FIX + " for these files" * (WRITER in form.axes and all(spot[-1] != last.id for spot in spots))
         if returned := _return(form, verdicts, failed, spots):

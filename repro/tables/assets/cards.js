@@ -2,6 +2,7 @@
 
 const GROUPS = [
   ["affected", "Affects you"],
+  ["depends", "Depends on a version that you have not picked"],
   ["distilled", "Shown in distilled form only"],
   ["unknown", "Cannot tell"],
   ["clear", "Passes"],

@@ -51,11 +51,20 @@ function standing(form, picks) {
     const used = new Set(ran.map((cell) => pinsOf(cell).get(name)).filter(Boolean));
     return name === form.library || !used.size || used.has(version) ? [] : [`${name} ${[...used].join(", ")}`];
   });
-  let group = "unknown";
-  if (verdicts.includes("bug")) group = form.library === form.home && !form.distilled ? "affected" : "distilled";
-  else if (cells.length && !ran.length) group = "outside";
-  else if (ran.length && ran.every((cell) => cell.verdict === "pass")) group = "clear";
-  return { cells, verdicts, elsewhere, group };
+  return { verdicts, elsewhere, group: groupOf(form, cells, ran) };
+}
+
+function groupOf(form, cells, ran) {
+  const failing = ran.filter((cell) => cell.verdict === "bug");
+  const passing = ran.filter((cell) => cell.verdict === "pass");
+  if (!ran.length) return cells.length ? "outside" : "unknown";
+  if (!failing.length) return passing.length === ran.length ? "clear" : "unknown";
+  if (form.distilled) return "distilled";
+  const decides = (axis) => {
+    const bad = new Set(failing.map((cell) => pinsOf(cell).get(axis)));
+    return passing.some((cell) => !bad.has(pinsOf(cell).get(axis)));
+  };
+  return form.varies.some(decides) ? "depends" : "affected";
 }
 
 // Shapes, sizes and addresses differ between a visitor's error and ours, so numbers that stand alone are ignored.
