@@ -1,0 +1,21 @@
+"""Importing needs mpi4py, even for an algorithm that does not use MPI."""
+
+from repro import Raises, case, trigger
+
+from ._support import gym_env, weights
+
+
+@case(
+    "hill-a/stable-baselines#430",
+    needs="stable-baselines",
+    symptom=Raises("ModuleNotFoundError", r"No module named 'mpi4py'", inside="stable_baselines:<module>"),
+    hides=["mpi4py"],
+    fresh=True,
+)
+def test_import_without_mpi():
+    with trigger():
+        from stable_baselines import A2C
+    model = A2C("MlpPolicy", gym_env("CartPole-v1"), n_steps=2)
+    before = weights(model)
+    model.learn(4)
+    assert weights(model) != before
