@@ -46,9 +46,7 @@ def compare(cases: Iterable[Case], failures: Sequence[Failure], text: str, packa
         by_type[failure.type].append(failure)
     found = []
     for forms in by_name.values():
-        # The real form knows the library's own place. The distilled one only stands in for it.
-        case = min(forms, key=lambda form: form.declared.distilled)
-        if evidence := set(_evidence(case, by_type, text, packages)):
+        if evidence := {kind for case in forms for kind in _evidence(case, forms, by_type, text, packages)}:
             found.append(Likeness(forms, min(evidence, key=_rank)))
     return sorted(found, key=lambda likeness: _rank(likeness.evidence))
 
@@ -57,7 +55,9 @@ def _rank(evidence: Evidence) -> int:
     return [*_STRENGTH, evidence].index(evidence)
 
 
-def _evidence(case: Case, failures: dict[str, list[Failure]], text: str, packages: Packages) -> Iterator[Evidence]:
+def _evidence(
+    case: Case, forms: Sequence[Case], failures: dict[str, list[Failure]], text: str, packages: Packages
+) -> Iterator[Evidence]:
     symptom = case.declared.symptom
     if isinstance(symptom, Hangs):
         for failure in failures.get("KeyboardInterrupt", []):
@@ -73,7 +73,10 @@ def _evidence(case: Case, failures: dict[str, list[Failure]], text: str, package
             if words is not None and not any(other.frames for other in alike):
                 yield "message" if _is_telling(case, symptom, words, text) else "common message"
         elif words is not None:
-            yield "traceback" if _passes_through(case, symptom, failure, packages) else "another place"
+            is_there = any(_is_at(symptom.inside, frame, packages) for frame in failure.frames)
+            # A real form knows the library's own place, so the distilled one need not stand in for it.
+            stands_in = len(forms) == 1 and _is_own_place(case, symptom) and _has_role(case, symptom, failure, packages)
+            yield "traceback" if is_there or stands_in else "another place"
         elif _is_at(symptom.inside, _innermost(case.library, failure.frames, packages), packages):
             yield "another message"
 
@@ -91,11 +94,10 @@ def _is_telling(case: Case, symptom: Raises, words: str, text: str) -> bool:
     return len(words) >= _SHORTEST_TELLING and symptom.type not in _COMMON_TYPES and not _COMMON_WORDS.search(words)
 
 
-def _passes_through(case: Case, symptom: Raises, failure: Failure, packages: Packages) -> bool:
-    if not _is_own_place(case, symptom):
-        return any(_is_at(symptom.inside, frame, packages) for frame in failure.frames)
-    # The case's own function stands for one of the reporter's, in a module that we cannot know.
-    # What carries over is the library that it calls, and its part: the body of a thread, or else its name.
+def _has_role(case: Case, symptom: Raises, failure: Failure, packages: Packages) -> bool:
+    """The case's own function stands for one of the reporter's, in a module that we cannot know.
+
+    What carries over is the library that it calls, and its role: the body of a thread, or else its name."""
     if not any(packages.place_of(frame.path).package == case.library for frame in failure.frames):
         return False
     if _runs_in_thread(case, symptom):

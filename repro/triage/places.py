@@ -42,4 +42,4 @@ class Packages:
             if package := self._owners.get(parts[start]):
                 is_clone = start > 0 and module_name(package) in module_name(parts[start - 1].lower())
                 return Place("/".join(parts[start:]), package, is_clone)
-        return Place("/".join(parts) if standard else parts[-1])
+        return Place("/".join(parts))
