@@ -69,6 +69,18 @@ def test(control): pass
       symptom=Raises("AttributeError", r"'NoneType' object has no attribute 'tray'", inside="tinylib.*:heat"))
 def test(): pass
 """,
+    "old_syntax": """
+@case("o/tinylib#3", needs="tinylib",
+      symptom=Raises("SyntaxError", r"invalid syntax \\(oven\\.py, line \\d+\\)", inside="*.old_syntax:test"))
+def test(): pass
+""",
+    **{
+        f"jammed_{function}": f"""
+@case(None, needs="tinylib", symptom=Raises("OSError", r"the door of the oven is jammed", inside="*:{function}"))
+def test(): pass
+"""
+        for function in ("bake", "serve")
+    },
     "cold_start": """
 @case(None, needs="engine", distilled=True,
       symptom=Raises("RuntimeError", r"the burner \\w+ was never lit", inside="*.cold_start:work"))
@@ -289,25 +301,34 @@ def test_two_reporters_may_have_different_releases(triage):
 
 
 UNLIT, DRY = "RuntimeError: the burner left was never lit", "RuntimeError: the tank two has run dry"
+JAMMED = "OSError: the door of the oven is jammed"
+UNPARSED = '  File "/env/site-packages/tinylib/oven.py", line 1\n    def bake(dough):\n    ^\n'
 
 
 @pytest.mark.parametrize(
     ("report", "cases", "code"),
     [
-        (f"I get `{BURNT}`", ["burnt"], 0),
+        (f"With tinylib I get `{BURNT}`", ["burnt"], 0),
+        (f"With other-tinylib I get `{BURNT}`", [], 3),
+        (f"With tinylib I get {JAMMED}", [], 3),
+        (traceback(oven(), ending=JAMMED), ["jammed_bake"], 0),
+        (traceback(UNPARSED, ending="SyntaxError: invalid syntax"), ["old_syntax"], 0),
+        (traceback(UNPARSED.replace("tinylib", "other"), ending="SyntaxError: invalid syntax"), [], 3),
         (f"{BURNT}\n\n{traceback(ENGINE)}", [], 0),
         (traceback(ENGINE) + f"\nCaused by op x, defined at:\n{oven()}\n{BURNT}", [], 0),
         (traceback(oven().replace("tinylib", "other_tinylib")), [], 3),
         (traceback(oven(), ending=BURNT.replace("Value", "Key")), [], 0),
-        ("AttributeError: 'NoneType' object has no attribute 'tray'", [], 3),
+        ("tinylib says AttributeError: 'NoneType' object has no attribute 'tray'", [], 3),
         ("Exception in thread Thread-3:\n" + traceback(ENGINE, ending=UNLIT), ["cold_start"], 0),
         (traceback(ENGINE, ending=UNLIT), [], 0),
-        (UNLIT, [], 3),
+        (f"engine says {UNLIT}", [], 3),
         (traceback(frame("mine.py", 1, "refill", "run()"), ENGINE, ending=DRY), ["no_fuel"], 0),
         (traceback(frame("mine.py", 1, "drive", "run()"), ENGINE, ending=DRY), [], 0),
     ],
     ids=[
-        *("message alone", "another place", "quoted stack", "another package", "another type", "common message"),
+        *("message alone", "message without context", "message of two cases", "place decides between two cases"),
+        *("syntax error", "syntax error elsewhere"),
+        *("another place", "quoted stack", "another package", "another type", "common message"),
         *("thread", "no thread", "no thread, message alone", "distilled", "distilled, another function"),
     ],
 )
@@ -344,7 +365,7 @@ def test_a_new_report_gets_a_case_file_and_a_command_in_which_pasted_text_stays_
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_it_reads_files_as_windows_saves_them(triage, tmp_path, encoding):
-    (tmp_path / "report.txt").write_bytes(f"Désolé\r\n{BURNT}\r\n".encode(encoding))
+    (tmp_path / "report.txt").write_bytes(f"Désolé, tinylib\r\n{BURNT}\r\n".encode(encoding))
     assert "Known case: burnt" in triage("", "report.txt")
 
 

@@ -4,10 +4,12 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
 from repro.api.symptoms import Hangs, Raises, is_place
 from repro.catalogue import Case
+from repro.envs.artifacts import module_name
 from repro.triage.places import Packages
 from repro.triage.tracebacks import Failure, Frame
 
@@ -18,12 +20,13 @@ Evidence = Literal["traceback", "message", "another place", "another message", "
 _STRENGTH: list[Evidence] = ["traceback", "message", "another message", "interrupted", "another place"]
 
 # Python and numpy word these the same wherever they arise, so the words alone point to no bug.
-_COMMON_TYPES = {
-    *("AttributeError", "BrokenPipeError", "EOFError", "FileNotFoundError", "IndexError", "KeyError", "NameError"),
-    *("OverflowError", "RecursionError", "TypeError", "UnboundLocalError", "ZeroDivisionError"),
-}
-_COMMON_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|same shape")
+_STOCK_TYPE = re.compile(
+    r"(Attribute|BrokenPipe|EOF|FileNotFound|Import|Index|IsADirectory|Key|ModuleNotFound|Name|Overflow|Recursion"
+    r"|Syntax|Type|UnboundLocal|ZeroDivision)Error"
+)
+_STOCK_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|empty range")
 _SHORTEST_TELLING = 20
+_TELLING_ALONE = 60
 
 
 class Likeness(NamedTuple):
@@ -48,6 +51,8 @@ def compare(cases: Iterable[Case], failures: Sequence[Failure], text: str, packa
     for forms in by_name.values():
         if evidence := {kind for case in forms for kind in _evidence(case, forms, by_type, text, packages)}:
             found.append(Likeness(forms, min(evidence, key=_rank)))
+    if sum(likeness.evidence == "message" for likeness in found) > 1:
+        found = [one._replace(evidence="common message") if one.evidence == "message" else one for one in found]
     return sorted(found, key=lambda likeness: _rank(likeness.evidence))
 
 
@@ -67,7 +72,7 @@ def _evidence(
         return
     alike = failures.get(symptom.type, [])
     for failure in alike:
-        words = _matching_words(symptom, failure.message)
+        words = _matching_words(symptom, failure)
         if not failure.frames:
             # Reporters quote the message above its traceback. The traceback then decides.
             if words is not None and not any(other.frames for other in alike):
@@ -81,9 +86,14 @@ def _evidence(
             yield "another message"
 
 
-def _matching_words(symptom: Raises, message: str) -> str | None:
+def _matching_words(symptom: Raises, failure: Failure) -> str | None:
     """Where a pasted message ends is not known, and it may have been wrapped."""
-    readings = (message.partition("\n")[0], message, " ".join(message.split()))
+    message = failure.message
+    readings = [message.partition("\n")[0], message, " ".join(message.split())]
+    if failure.frames and failure.type in ("SyntaxError", "IndentationError", "TabError"):
+        # A symptom sees their place in the message. Python prints it as a last frame instead.
+        last = failure.frames[-1]
+        readings.append(f"{readings[0]} ({PureWindowsPath(last.path).name}, line {last.line})")
     return next((found[0] for reading in readings if (found := re.search(symptom.message, reading))), None)
 
 
@@ -91,17 +101,28 @@ def _is_telling(case: Case, symptom: Raises, words: str, text: str) -> bool:
     """Whether a message with no traceback points to this bug and no other."""
     if _runs_in_thread(case, symptom) and not re.search(r"(?i)\bthread", text):
         return False
-    return len(words) >= _SHORTEST_TELLING and symptom.type not in _COMMON_TYPES and not _COMMON_WORDS.search(words)
+    library = (case.library, module_name(case.library))
+    if _STOCK_TYPE.fullmatch(symptom.type) or _STOCK_WORDS.search(words):
+        return _names(words, *library)
+    in_context = _names(text, *library, symptom.inside.partition(":")[2])
+    return len(words) >= (_SHORTEST_TELLING if in_context else _TELLING_ALONE)
+
+
+def _names(text: str, *names: str) -> bool:
+    return any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?!\w)", text) for name in names if name)
 
 
 def _has_role(case: Case, symptom: Raises, failure: Failure, packages: Packages) -> bool:
     """The case's own function stands for one of the reporter's, in a module that we cannot know.
 
-    What carries over is the library that it calls, and its role: the body of a thread, or else its name."""
+    What carries over is the library that it calls, and its role: the body of a thread, the whole script if it is
+    the case's test function, or else its name."""
     if not any(packages.place_of(frame.path).package == case.library for frame in failure.frames):
         return False
     if _runs_in_thread(case, symptom):
         return failure.in_thread
+    if is_place(symptom.inside, case.module, case.attribute):
+        return True
     return any(_is_at("*:" + symptom.inside.partition(":")[2], frame, packages) for frame in failure.frames)
 
 
