@@ -12,7 +12,7 @@ from repro import Raises, case, trigger
     note="The report names ACER too. Pull requests 132 and 308 fixed both after the last release.",
 )
 def test_save_path_made_a_folder(control, tmp_path):
-    import gym
+    import gym.spaces
     import joblib
     import tensorflow as tf
     from baselines.a2c.a2c import Model

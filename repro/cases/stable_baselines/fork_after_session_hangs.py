@@ -28,7 +28,7 @@ def test_fork_after_session_hangs(control):
 
 
 def tensorflow_env():
-    import gym
+    import gym.spaces
     import tensorflow as tf
 
     # Imports and building happen here, so that a slow machine cannot pass for a hang.

@@ -13,7 +13,7 @@ from ._support import algorithm, vectorized
     note="Reported as failing to learn Pong. The value loss broadcast a column against a row.",
 )
 def test_ppo2_value_ignores_state():
-    import gym
+    import gym.spaces
     import numpy as np
 
     class Alternating(gym.Env):

@@ -13,9 +13,10 @@ from ._support import algorithm
     symptom=WrongValue("the target's feature extractor stays behind while its head follows"),
 )
 def test_sac_target_skips_cnn():
+    sac = algorithm("SAC")
     env = toy_env(box(36, 36, 1, low=0, high=255), box(1))
     # With tau=1 every update is a plain copy.
-    model = algorithm("SAC")("CnnPolicy", env, tau=1.0, learning_starts=2, batch_size=2)
+    model = sac("CnnPolicy", env, tau=1.0, learning_starts=2, batch_size=2)
     before = weights_under(model, "target/values_fn")
     with trigger():
         model.learn(4)
