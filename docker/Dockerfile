@@ -12,7 +12,9 @@ RUN echo 'Acquire::https::CAInfo "/build/ca-bundle.pem";' > /etc/apt/apt.conf.d/
     && rm -rf /var/lib/apt/lists
 COPY installer /build/installer
 COPY conda /build/conda
-RUN python3 /build/installer/conda_child.py install /opt/python /build/unpacked /build/conda/* \
+# rattler wants certificates even though it downloads nothing here.
+RUN SSL_CERT_FILE=/build/ca-bundle.pem \
+    python3 /build/installer/conda_child.py install /opt/python /build/unpacked /build/conda/* \
     && rm -rf /build/unpacked
 
 FROM ${BASE_IMAGE}

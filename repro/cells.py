@@ -1,6 +1,6 @@
 """A cell: one task, with one set of parameters, on one stack and subject."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from repro.catalogue import Case
 from repro.envs.artifacts import Artifact
 from repro.envs.stack import Stack
 from repro.judge import ScriptFails
-from repro.results import WRITER, CaseInfo, Param, Subject
+from repro.results import WRITER, CaseInfo, CellResult, Param, Subject, Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,3 +92,30 @@ class Cell:
     @property
     def symptom(self) -> Symptom | ScriptFails:
         return self.task.declared.symptom if isinstance(self.task, Case) else self.task.symptom
+
+    def result(self, verdict: Verdict, backend: str, axes: Collection[str]) -> CellResult:
+        """What the plan alone says of the cell. `axes` names the stack's packages that are worth pinning."""
+        setting = self.setting
+        declared = self.task.declared if isinstance(self.task, Case) else None
+        brought = {name: setting.stack.versions[name] for name in axes if name in setting.stack.versions}
+        laid = {layer.name: layer.version for layer in setting.layers}
+        return CellResult(
+            id=self.id,
+            report=declared.report if declared else None,
+            case=self.task.name,
+            params=dict(self.params),
+            control=self.is_control,
+            distilled=bool(declared and declared.distilled),
+            stack=setting.stack.name,
+            subject=setting.subject,
+            backend=backend,
+            versions={},
+            verdict=verdict,
+            pins={
+                "python": setting.stack.python,
+                **brought,
+                **laid,
+                **setting.axes,
+                setting.subject.name: setting.subject.id,
+            },
+        )

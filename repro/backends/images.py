@@ -17,7 +17,7 @@ from repro.envs.cache import Cache, digest
 from repro.envs.stack import Stack
 from repro.envs.unpack import importable_files
 from repro.errors import HarnessError
-from repro.text import without_credentials
+from repro.text import inert, without_credentials
 
 REPOSITORY = "rl-repro-stack"
 _PROXIES = [spelled for name in ("http_proxy", "https_proxy", "no_proxy") for spelled in (name, name.upper())]
@@ -90,7 +90,7 @@ def _build(client: Any, context: Any, stack: Stack) -> None:
     )
     last = ""
     for step in steps:
-        said = step.get("stream", "").strip()
+        said = inert(step.get("stream", "")).strip()
         if said.startswith("Step "):
             progress.say(f"{stack.name}: {said[:70]}")
         elif said and not said.startswith(("--->", "Removing")):

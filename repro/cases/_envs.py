@@ -2,7 +2,7 @@
 
 
 def box(*shape, low=-1.0, high=1.0):
-    import gym
+    import gym.spaces
     import numpy as np
 
     return gym.spaces.Box(low, high, shape, dtype=np.float32)
@@ -10,7 +10,7 @@ def box(*shape, low=-1.0, high=1.0):
 
 def toy_env(observation_space=None, action_space=None, length=5, reward=1.0):
     """Episodes of `length` steps with random observations. It keeps `actions`, `resets`, `seeds` and `closed`."""
-    import gym
+    import gym.spaces
 
     class Toy(gym.Env):
         def __init__(self):

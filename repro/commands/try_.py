@@ -63,7 +63,7 @@ def command(
         cells = (
             _readers(first, last, places) if then else [Cell(first, place, inapplicable=why) for place, why in places]
         )
-        found = results.complete(runner.run(cells), [last.info], grid.versions)
+        found = results.complete(runner.run(cells), [last.info], grid.known)
     if out:
         tables.write_all(found, out)
     heading = f"Stack: {', '.join(grid.stack_names) or 'none has wheels for these releases'}"

@@ -1,6 +1,7 @@
 """Writes the locks: every file of every stack and subject by name, version and hash."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -24,12 +25,16 @@ def relock(matrix: Matrix, cache: Cache, names: Sequence[str] = (), everything: 
         for name in known
         if everything or (matrix.stack_lock(name) if name in matrix.specs else matrix.subject_lock(name)) is None
     ]
-    for name in chosen:
+
+    def lock(name: str) -> None:
         progress.say(f"locking {name}")
         if name in matrix.specs:
             files.write(matrix.lock_path("stacks", name), files.to_json(_lock_stack(matrix, cache, name)))
         else:
             files.write(matrix.lock_path("subjects", name), files.to_json(_lock_subject(matrix, cache, name)))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lock, chosen))
     return chosen
 
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+import msgspec
+
 from repro import backends, machine, progress
 from repro.catalogue import Case, Catalogue
 from repro.cells import Cell
@@ -82,32 +84,11 @@ class Runner:
         """Wait for the cell, or run it now if it was not started."""
         outcome = self._outcomes.future(cell).result() if cell in self._scheduled else self._outcome(cell)
         verdict, detail, signature = outcome.judgement
-        info, setting = cell.task.info, cell.setting
-        watched = {
-            name: version for name, version in setting.stack.versions.items() if name in self.catalogue.matrix.subjects
-        }
-        layers = {layer.name: layer.version for layer in setting.layers}
-        return CellResult(
-            id=cell.id,
-            report=info.report,
-            case=info.case,
-            params=dict(cell.params),
-            control=cell.is_control,
-            distilled=info.distilled,
-            stack=setting.stack.name,
-            subject=setting.subject,
-            backend=self.backend.name,
+        return msgspec.structs.replace(
+            cell.result(verdict, self.backend.name, self.catalogue.matrix.subjects),
             versions=outcome.versions,
-            verdict=verdict,
             detail=detail,
             seconds=round(outcome.seconds, 3),
-            pins={
-                "python": setting.stack.python,
-                **watched,
-                **layers,
-                **setting.axes,
-                setting.subject.name: setting.subject.id,
-            },
             signature=signature,
             cause=self._cause(cell, outcome.judgement),
             traceback=outcome.traceback,

@@ -121,7 +121,7 @@ def _released_fix(form: Form, verdicts: _Verdicts, failed: list[Subject], spots:
         states[state].append(version)
     if complete and set(states) <= {"n/a"}:
         if form.is_script:
-            # Its results know only the releases that --across admits.
+            # For a script, n/a means that a release could not be installed, and it may have the fix.
             return "unsettled", f"still fails in {last.id}, the newest that ran"
         # A newer release may well write good files.
         text = NO_FIX + " for these files" * (WRITER in form.axes and all(spot[-1] != last.id for spot in spots))

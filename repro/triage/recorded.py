@@ -28,26 +28,5 @@ def _recorded_cells(matrix: Matrix, case: Case) -> Iterator[CellResult]:
     record = Record(matrix.folder)
     for cell in plan.release_cells(matrix, case):
         verdict, _ = record.expected(case.name, cell.id)
-        if verdict is None:
-            continue
-        setting = cell.setting
-        yield CellResult(
-            id=cell.id,
-            report=case.declared.report,
-            case=case.name,
-            params=dict(cell.params),
-            control=cell.is_control,
-            distilled=case.declared.distilled,
-            stack=setting.stack.name,
-            subject=setting.subject,
-            backend="",
-            versions={},
-            verdict=verdict,
-            pins={
-                **setting.stack.versions,
-                "python": setting.stack.python,
-                **{layer.name: layer.version for layer in setting.layers},
-                **setting.axes,
-                setting.subject.name: setting.subject.id,
-            },
-        )
+        if verdict is not None:
+            yield cell.result(verdict, "", matrix.subjects)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from repro import progress
 from repro.cells import Setting
@@ -42,6 +43,15 @@ class Grid:
     @property
     def stack_names(self) -> list[str]:
         return list(dict.fromkeys(stack.name for stack in self._stacks.values()))
+
+    @property
+    def known(self) -> dict[str, list[str]]:
+        """Also the releases that --across leaves out, so that no range in the table covers one."""
+        known = {"python": self._matrix.pythons} if "python" in self.names else {}
+        for name, admitted in self._releases.items():
+            final = (release.version for release in self._outfitter.releases(Requirement(name)))
+            known[name] = sorted({*admitted, *final}, key=Version)
+        return known
 
     def setting(self, point: Point) -> tuple[Setting, str]:
         """The setting, and the reason if nothing can run there."""

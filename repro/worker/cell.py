@@ -62,6 +62,9 @@ def _read_job(folder: str) -> Dict[str, Any]:
 
 def _forget_zygote(seed: int) -> None:
     """Reset the state that a new interpreter would not share with other cells."""
+    if not hasattr(gc, "freeze"):
+        # On Python 3.6 the zygote's objects are in the oldest generation, so leave that one alone.
+        gc.set_threshold(*gc.get_threshold()[:2], 2**30)
     gc.enable()
     random.seed(seed)
     if "numpy.random" in sys.modules:

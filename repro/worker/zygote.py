@@ -51,8 +51,11 @@ def _prepare(order: Order) -> None:
         importlib.import_module(name)
     if threading.active_count() > 1:
         raise RuntimeError("the import started a thread, which a fork would lose")
+    # Move what was imported out of the cells' way: walking it would copy every page into each of them.
     if hasattr(gc, "freeze"):
         gc.freeze()
+    else:
+        gc.collect(1)
     sys.stdout.flush()
     sys.stderr.flush()
 

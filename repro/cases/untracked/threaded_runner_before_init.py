@@ -22,6 +22,7 @@ from .._tensorflow import graph_mode
     workaround="Initialise after building, before the thread starts",
     reporter={"tensorflow": "1.12"},
     note="From the log of a private project. The process exits 0.",
+    causes={"Could not find variable": "The same failure, which this TensorFlow words differently"},
     distilled=True,
 )
 def test_threaded_runner_before_init(steps, control):

@@ -1,0 +1,19 @@
+PYTHON ?= python3
+
+.PHONY: repro test lint
+repro: .venv/installed
+	.venv/bin/pytest repro/ $(ARGS)
+
+test: .venv/installed
+	.venv/bin/pytest tests/ -n auto $(ARGS)
+
+lint: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -I -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -I -m venv .venv
+	.venv/bin/python -I -m pip install --disable-pip-version-check --editable '.[dev]'
+	touch $@
