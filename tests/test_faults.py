@@ -96,10 +96,15 @@ def test_spoilt_downloads_and_no_network(project, own_cache):
             assert_all_errors(project, project.repro("run"), cause, "run again")
             assert not list(own_cache.glob("layers/toylib*")) and not list(own_cache.rglob("*.part"))
         index.fault = "stall"
-        run = project.start(REPRO, "run")
-        assert index.stalled.wait(120)
-        run.kill()
-        finish(run)
+        project.write("bug.py", "import toylib")
+        for command in (["run"], ["try", "bug.py", "--across=stranger"]):
+            for number in (signal.SIGINT, signal.SIGKILL):
+                index.stalled.clear()
+                run = project.start(REPRO, *command)
+                assert index.stalled.wait(120)
+                run.send_signal(number)
+                done = finish(run)
+                assert done.returncode != 0 and "Traceback" not in done.stderr
     done = project.repro("run")
     assert_all_errors(project, done, "network")
     assert "hunter2" not in done.stdout + done.stderr + str(project.results())

@@ -26,7 +26,7 @@ def test_outcomes_results_and_junit(project, options):
     done = project.pytest("--junitxml=junit.xml", *options)
     assert done.returncode == 0
     assert "6 passed, 1 skipped, 2 xfailed" in done.stdout
-    assert "Use a new model" in done.stdout and "Use a new model" in (project.folder / "results/table.md").read_text()
+    assert "Use a new model" in done.stdout and "Workaround" in (project.folder / "results/table.md").read_text()
     suite = ElementTree.parse(project.folder / "junit.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("9", "0")
     cell = next(cell for cell in project.results()["cells"] if cell["id"] == BUG)

@@ -164,7 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if fault == "stall":
             index.stalled.set()
-            index.released.wait(60)
+            index.released.wait()
         elif self.command == "GET":
             self.wfile.write({"cut": body[:50], "corrupt": body[::-1]}.get(fault, body))
 

@@ -4,7 +4,6 @@ import importlib.metadata
 import os
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from repro.envs.cache import Cache, digest
 from repro.envs.stack import Stack
 from repro.envs.unpack import importable_files
 from repro.errors import HarnessError
+from repro.parallel import in_parallel
 from repro.text import inert, without_credentials
 
 REPOSITORY = "rl-repro-stack"
@@ -120,8 +120,7 @@ def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
         yield f"conda/{path.name}", path.read_bytes()
     site = f"site/lib/python{stack.python}/site-packages"
     yield f"{site}/rl-repro-stack.txt", stack.name.encode()
-    with ThreadPoolExecutor(8) as pool:
-        for path in pool.map(lambda package: archives.fetch(cache, package), stack.pypi):
-            yield from ((f"{site}/{name}", content) for name, content in importable_files(path))
+    for path in in_parallel(lambda package: archives.fetch(cache, package), stack.pypi):
+        yield from ((f"{site}/{name}", content) for name, content in importable_files(path))
     yield "finish/compile_child.py", build.COMPILER.read_bytes()
     yield "finish/import_check.py", f"import os; os.environ.update({dict(stack.env)!r}); {stack.import_check}".encode()

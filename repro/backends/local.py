@@ -79,9 +79,10 @@ class LocalChannel:
     def close(self) -> None:
         with suppress(OSError):
             self._input.close()
-        # The keeper takes this as the order to kill all below it.
-        self._process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(10)
-        self._process.kill()
+        # The end of its input is enough, unless it is stuck. The keeper takes SIGTERM as the order to clean up.
+        for stop in (self._process.terminate, self._process.kill):
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(10)
+                return
+            stop()
         self._process.wait()

@@ -1,6 +1,5 @@
 """`repro try`: a plain script on every release."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from repro.commands import options
 from repro.envs.cache import Cache
 from repro.errors import UsageError
 from repro.judge import ScriptFails
+from repro.parallel import in_parallel
 from repro.running.cell import Options
 from repro.running.runner import Runner
 from repro.trials import wishes
@@ -58,8 +58,7 @@ def command(
         grid = Grid(Outfitter(catalogue.matrix, cache, wished), needs)
         if then and len(grid.points) * len(grid.versions[names[0]]) > POINT_LIMIT:
             raise UsageError(f"With --then that is more than the limit of {POINT_LIMIT} cells. Narrow --across.")
-        with ThreadPoolExecutor(4) as pool:
-            places = list(pool.map(grid.setting, grid.points))
+        places = in_parallel(grid.setting, grid.points, width=4)
         cells = (
             _readers(first, last, places) if then else [Cell(first, place, inapplicable=why) for place, why in places]
         )

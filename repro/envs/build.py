@@ -4,7 +4,6 @@ import os
 import shutil
 import tempfile
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from repro import machine, progress
@@ -13,6 +12,7 @@ from repro.envs.artifacts import Artifact
 from repro.envs.cache import Cache, digest, walk
 from repro.envs.stack import Stack
 from repro.envs.unpack import unpack
+from repro.parallel import in_parallel
 
 COMPILER = Path(__file__).with_name("compile_child.py")
 LARGE_ARCHIVE = 5 * 2**20
@@ -37,8 +37,7 @@ def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
         archive = archives.fetch(cache, artifact)
         unpack(archive, folder)
         shares = machine.cores() if archive.stat().st_size > LARGE_ARCHIVE else 1
-        with ThreadPoolExecutor(shares) as pool:
-            list(pool.map(lambda share: _compile(_interpreter(cache, stack), folder, share, shares), range(shares)))
+        in_parallel(lambda share: _compile(_interpreter(cache, stack), folder, share, shares), range(shares))
 
     return cache.folder("layers", f"{artifact.name}-{artifact.sha256[:16]}-py{stack.python}", build)
 
@@ -62,12 +61,8 @@ def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
     environment = stack.environment(str(folder / "bin"), "")
     venv: list[str | Path] = [base, "-I", "-B", "-m", "venv", "--without-pip", "--system-site-packages", folder]
     tools.run(venv, f"create {stack.name}", _DISK_ADVICE, environment)
-    pool = ThreadPoolExecutor(8)
-    try:
-        for source in pool.map(lambda package: layer(cache, package, stack), stack.pypi):
-            _link(source, folder / f"lib/python{stack.python}/site-packages")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for source in in_parallel(lambda package: layer(cache, package, stack), stack.pypi):
+        _link(source, folder / f"lib/python{stack.python}/site-packages")
     with tempfile.TemporaryDirectory() as home:
         tools.run(
             [folder / "bin/python", "-I", "-B", "-c", stack.import_check],

@@ -11,15 +11,12 @@ import warnings
 
 def main(folder: str, share: int, shares: int) -> None:
     warnings.simplefilter("ignore")
-    parent = os.getppid()
     sources = []
     for place, folders, names in os.walk(folder):
         # Test suites are half of some libraries, and no cell imports them.
         folders[:] = [name for name in folders if name not in ("tests", "__pycache__")]
         sources += [os.path.join(place, name) for name in names if name.endswith(".py")]
     for source in sorted(sources)[share::shares]:
-        if os.getppid() != parent:
-            sys.exit("the run was killed")
         try:
             py_compile.compile(source, doraise=True)
         except py_compile.PyCompileError:

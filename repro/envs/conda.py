@@ -4,7 +4,6 @@ import os
 import sys
 import tempfile
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -13,6 +12,7 @@ from repro.envs import archives, tools
 from repro.envs.artifacts import Artifact
 from repro.envs.cache import Cache
 from repro.once import Once
+from repro.parallel import in_parallel
 
 CHILD = Path(__file__).with_name("conda_child.py")
 _addresses: Once[str, str] = Once()
@@ -29,8 +29,7 @@ def solve(cache: Cache, specs: Sequence[str]) -> list[Artifact]:
 
 
 def fetch(cache: Cache, packages: Sequence[Artifact]) -> list[Path]:
-    with ThreadPoolExecutor(8) as pool:
-        return list(pool.map(lambda package: archives.fetch(cache, package, _locate), packages))
+    return in_parallel(lambda package: archives.fetch(cache, package, _locate), packages)
 
 
 def install(cache: Cache, packages: Sequence[Artifact], prefix: Path) -> None:

@@ -11,8 +11,6 @@ import asyncio
 import json
 import os
 import sys
-import threading
-import time
 from pathlib import Path
 
 import rattler
@@ -46,15 +44,7 @@ async def install(prefix: str, cache: str, *archives: str) -> object:
     return None
 
 
-def exit_with_parent(parent: int) -> None:
-    """A killed run must not go on writing to a folder that the next run rebuilds."""
-    while os.getppid() == parent:
-        time.sleep(0.1)
-    os._exit(1)
-
-
 def main() -> None:
-    threading.Thread(target=exit_with_parent, args=(os.getppid(),), daemon=True).start()
     actions = {"solve": solve, "locate": locate, "install": install}
     try:
         print(json.dumps(asyncio.run(actions[sys.argv[1]](*sys.argv[2:]))), flush=True)  # type: ignore[operator]

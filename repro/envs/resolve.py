@@ -4,7 +4,6 @@ import os
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import uv
@@ -14,6 +13,7 @@ from repro.envs import archives, index, tools
 from repro.envs.artifacts import Artifact
 from repro.envs.cache import Cache
 from repro.errors import HarnessError
+from repro.parallel import in_parallel
 
 _NETWORK_SETTINGS = ("UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_INSECURE_HOST", "UV_HTTP_TIMEOUT")
 
@@ -56,5 +56,4 @@ def files_for(cache: Cache, pins: Mapping[str, str], python: str) -> list[Artifa
             raise HarnessError(f"{name} {pins[name]} has no wheel for Python {python}. Pin a version that has one.")
         return archives.with_hash(cache, file)
 
-    with ThreadPoolExecutor(8) as pool:
-        return list(pool.map(file_for, pins))
+    return in_parallel(file_for, pins)

@@ -1,7 +1,6 @@
 """Writes the locks: every file of every stack and subject by name, version and hash."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -12,6 +11,7 @@ from repro.envs.artifacts import Release
 from repro.envs.cache import Cache
 from repro.errors import UsageError, near_matches
 from repro.matrix.config import Matrix, StackLock, SubjectLock
+from repro.parallel import in_parallel
 
 
 def relock(matrix: Matrix, cache: Cache, names: Sequence[str] = (), everything: bool = False) -> list[str]:
@@ -33,8 +33,7 @@ def relock(matrix: Matrix, cache: Cache, names: Sequence[str] = (), everything: 
         else:
             files.write(matrix.lock_path("subjects", name), files.to_json(_lock_subject(matrix, cache, name)))
 
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lock, chosen))
+    in_parallel(lock, chosen, width=4)
     return chosen
 
 

@@ -24,7 +24,9 @@ class CaseFile(pytest.File):
 
     def collect(self) -> Iterator["CellItem"]:
         for cell in self._cells:
-            yield CellItem.from_parent(self, name=cell.id, cell=cell, resolve=self._resolve)
+            # Given as text, pytest splits it as it splits the ids that --lf reads back.
+            nodeid = f"{self.nodeid}::{cell.id}"
+            yield CellItem.from_parent(self, name=cell.id, nodeid=nodeid, cell=cell, resolve=self._resolve)
 
 
 class CellItem(pytest.Item):

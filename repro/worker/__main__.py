@@ -18,8 +18,10 @@ def main() -> None:
     child = os.fork()
     if child == 0:
         supervisor.main(scratch)
-    signal.signal(signal.SIGTERM, lambda *_: os.kill(child, signal.SIGKILL))
-    os.waitpid(child, 0)
+    signal.signal(signal.SIGTERM, lambda *_: processes.kill(child))
+    # Not reaped yet, so that its id cannot pass to another process while the handler may use it.
+    os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     processes.kill_children()
     shutil.rmtree(scratch, ignore_errors=True)
 
