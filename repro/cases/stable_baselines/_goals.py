@@ -5,7 +5,7 @@ from .._envs import box
 
 def corridor(action_space, length):
     """Every step moves one place ahead. The reward, achieved minus desired, changes sign if the two are swapped."""
-    import gym
+    import gym.spaces
     import numpy as np
 
     keys = ("observation", "achieved_goal", "desired_goal")

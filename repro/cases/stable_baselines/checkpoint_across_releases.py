@@ -7,7 +7,7 @@ from ._support import algorithm, vectorized
 
 
 def save_model(algo, tmp_path):
-    import gym
+    import gym.spaces
     import numpy as np
 
     actions = box(2) if algo == "DDPG" else gym.spaces.Discrete(8)

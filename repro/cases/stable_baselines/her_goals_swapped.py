@@ -14,7 +14,7 @@ from ._support import algorithm
     note="A reward that depends only on the distance between the goals is not affected.",
 )
 def test_her_goals_swapped():
-    import gym
+    import gym.spaces
 
     env = corridor(gym.spaces.Discrete(2), length=3)
     model = algorithm("HER")(

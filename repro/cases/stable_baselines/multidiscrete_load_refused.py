@@ -15,7 +15,7 @@ from ._support import algorithm, vectorized, weights
     note="gym 0.10.5 cannot compare these spaces. Release 2.4.1 dropped the patch for that, and asks for a later gym.",
 )
 def test_multidiscrete_load_refused(control):
-    import gym
+    import gym.spaces
 
     env = vectorized(lambda: toy_env(action_space=gym.spaces.MultiDiscrete([2, 3])))
     saved = algorithm("A2C")("MlpPolicy", env)
