@@ -19,7 +19,8 @@ def notebook():
     client.start_channels()
 
     def execute(code):
-        return client.execute_interactive(code, allow_stdin=False)["content"]
+        # By default the kernel would drop the request that follows a failure too closely.
+        return client.execute_interactive(code, allow_stdin=False, stop_on_error=False)["content"]
 
     def run(code):
         reply = execute(code)

@@ -1,4 +1,4 @@
-"""Scaffolding for distilled cases, which use TensorFlow directly."""
+"""Scaffolding for cases that use TensorFlow directly."""
 
 
 def graph_mode():

@@ -77,6 +77,9 @@ def _answer(form: Form, summary: Summary) -> Answer:
     if summary.shows_bug:
         affected, fix = f"{info.library} {summary.affected}", summary.fix
         advice = f"Workaround: {summary.workaround}" * bool(summary.workaround)
+        if info.distilled and info.note:
+            # It says where the real code is, and how to run that.
+            advice = ". ".join(filter(None, (advice, info.note)))
     else:
         affected, fix = f"{info.library}: {summary.affected}", ""
         advice = (info.note or next((cell.detail for cell in form.cells), "")) * (summary.status == "not run")

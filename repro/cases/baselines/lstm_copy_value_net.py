@@ -46,7 +46,7 @@ def test_command(network, control, tmp_path):
     varies="tensorflow",
     workaround=WORKAROUND,
     reporter={"tensorflow": "1.10"},
-    note="For the real command, name a checkout of baselines with --source=PATH.",
+    note="For the real command, pass --source=BASELINES_CHECKOUT.",
     distilled=True,
 )
 def test_distilled(envs, control):

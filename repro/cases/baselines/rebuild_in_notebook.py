@@ -7,10 +7,11 @@ from .._notebook import notebook
 SET_UP = """
 import inspect
 import gym
-import tensorflow as tf
 from baselines.common.vec_env.dummy_vec_env import DummyVecEnv
 from baselines.ppo2 import ppo2
+from repro_cases._tensorflow import graph_mode
 
+tf = graph_mode()
 if "network" in inspect.signature(ppo2.learn).parameters:
     policy = {"network": "mlp"}
 else:
