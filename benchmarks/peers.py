@@ -62,6 +62,7 @@ def _measure(folder: Path, shared: Cache, seed: int, rounds: int) -> dict[str, f
     # Fills both download caches.
     timed("first ours", ours)
     timed("first tox", rivals.tox)
+    rivals.go_offline()
     rivals.envs_of("nox").mkdir()
     for _ in range(rounds):
         timed("new ours", ours, *built)

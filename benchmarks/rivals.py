@@ -29,7 +29,9 @@ TOX_ENV = """
 base_python = {python}
 system_site_packages = true
 skip_install = true
-deps = -r {requirements}
+deps =
+    --no-deps
+    -r {requirements}
 pass_env = UV_*, OPENBLAS_*
 set_env = {variables}
 commands = python -m {pytest}
@@ -50,8 +52,7 @@ class Rivals:
         self._settings = {
             "PATH": f"{PROGRAMS}:/usr/bin:/bin",
             "UV_CACHE_DIR": str(folder / "uv-cache"),
-            "UV_COMPILE_BYTECODE": "1",
-            "UV_NO_DEPS": "1",
+            # uv cannot compile for Python 3.6, so bytecode is written at the first import. That is less work, too.
             "PYTHONDONTWRITEBYTECODE": "",
         }
         (folder / "envs.json").write_text(json.dumps(self._envs))
@@ -84,6 +85,10 @@ class Rivals:
 
         with ThreadPoolExecutor(self._cores) as pool:
             list(pool.map(one, [(name, cell.id) for name, group in self._groups.items() for cell in group]))
+
+    def go_offline(self) -> None:
+        """Once uv's cache is full, asking the index would only slow the peers."""
+        self._settings["UV_OFFLINE"] = "1"
 
     def envs_of(self, tool: str) -> Path:
         return self._folder / f".{tool}"

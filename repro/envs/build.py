@@ -36,8 +36,7 @@ def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
     def build(folder: Path) -> None:
         archive = archives.fetch(cache, artifact)
         unpack(archive, folder)
-        shares = machine.cores() if archive.stat().st_size > LARGE_ARCHIVE else 1
-        in_parallel(lambda share: _compile(_interpreter(cache, stack), folder, share, shares), range(shares))
+        _compile(_interpreter(cache, stack), folder, large=archive.stat().st_size > LARGE_ARCHIVE)
 
     return cache.folder("layers", f"{artifact.name}-{artifact.sha256[:16]}-py{stack.python}", build)
 
@@ -46,14 +45,21 @@ def _interpreter(cache: Cache, stack: Stack) -> Path:
     def build(prefix: Path) -> None:
         progress.say(f"installing Python {stack.versions['python']} for {stack.name}")
         conda.install(cache, stack.conda, prefix)
+        # Some of conda-forge's bytecode is stale or missing, and cells may not write any.
+        _compile(prefix / "bin/python", prefix / f"lib/python{stack.python}", large=True)
 
     return cache.folder("interpreters", f"{stack.python}-{digest(stack.conda)}", build) / "bin/python"
 
 
-def _compile(python: Path, folder: Path, share: int, shares: int) -> None:
-    with _compiling:
-        command: list[str | Path] = [python, "-I", "-B", COMPILER, folder, str(share), str(shares)]
-        tools.run(command, f"compile {folder.name}", _DISK_ADVICE, {"LANG": "C.UTF-8"})
+def _compile(python: Path, folder: Path, large: bool) -> None:
+    shares = machine.cores() if large else 1
+
+    def compile_share(share: int) -> None:
+        with _compiling:
+            command: list[str | Path] = [python, "-I", "-B", COMPILER, folder, str(share), str(shares)]
+            tools.run(command, f"compile {folder.name}", _DISK_ADVICE, {"LANG": "C.UTF-8"})
+
+    in_parallel(compile_share, range(shares))
 
 
 def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:

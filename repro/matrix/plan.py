@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product
 
 from packaging.requirements import Requirement
@@ -15,6 +16,8 @@ from repro.errors import UsageError, near_matches
 from repro.matrix.config import Matrix
 from repro.matrix.settings import admits, companion_sets, settings
 from repro.results import WRITER, Param, Subject
+
+_parsed = cache(Requirement)
 
 
 def plan(catalogue: Catalogue, full: bool, stack: str | None = None, source: Source | None = None) -> list[Cell]:
@@ -130,7 +133,7 @@ def _unmet(case: Case, params: dict[str, Param], place: Setting) -> str:
     if place.subject.kind not in ("release", "patch"):
         return ""
     version = place.layers[0].version.partition("+")[0] if place.layers else place.subject.id
-    return next((f"needs {need}" for need in needs if not admits(Requirement(need), version)), "")
+    return next((f"needs {need}" for need in needs if not admits(_parsed(need), version)), "")
 
 
 def _core_cells(catalogue: Catalogue) -> list[Cell]:
