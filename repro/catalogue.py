@@ -96,6 +96,12 @@ class Catalogue:
             raise UsageError(f"No case for {report}.{near_matches(wanted, sorted(names))} See `repro list`.")
         return found
 
+    def check_editable(self) -> None:
+        if {"site-packages", "dist-packages"} & set(self.root.parts):
+            raise UsageError(
+                "An installed catalogue is not changed. Work in a checkout, or name yours with --catalogue."
+            )
+
     def _load(self, folder: Path, path: Path) -> list[Case]:
         name = ".".join([PACKAGE, *path.relative_to(folder).with_suffix("").parts])
         try:

@@ -1,5 +1,6 @@
 """A cell: one task, with one set of parameters, on one stack and subject."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -83,7 +84,8 @@ class Cell:
             value if isinstance(value, str) and name != WRITER else f"{name}-{value}"
             for name, value in self.params.items()
         ]
-        return "-".join(parts + ["control"] * self.is_control)
+        # Only what pytest's -k can spell, so that the id runs the cell again.
+        return re.sub(r"[^\w.+-]", "_", "-".join(parts + ["control"] * self.is_control))
 
     @property
     def id(self) -> str:

@@ -3,6 +3,7 @@
 from repro import machine
 from repro.backends.protocol import Backend
 from repro.envs.cache import Cache
+from repro.errors import HarnessError, UsageError
 
 NAMES = ("local", "docker")
 
@@ -19,3 +20,17 @@ def create(name: str | None, cache: Cache) -> Backend:
     from repro.backends.local import LocalBackend
 
     return LocalBackend(cache)
+
+
+def for_source(chosen: str | None, foreign: bool) -> str | None:
+    """A stranger's code runs in Docker, unless the user has chosen otherwise."""
+    if chosen or not foreign:
+        return chosen
+    try:
+        create("docker", Cache()).check()
+    except HarnessError as error:
+        raise UsageError(
+            "A pull request or URL is other people's code, so it runs in Docker, but no engine answers. "
+            "Start Docker, or pass --backend=local if you trust the code."
+        ) from error
+    return "docker"

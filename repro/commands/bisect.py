@@ -6,7 +6,7 @@ from typing import Any
 import click
 import msgspec
 
-from repro import results
+from repro import backends, results
 from repro.catalogue import Case, Catalogue
 from repro.cells import Script
 from repro.commands import options
@@ -64,7 +64,7 @@ def command(
 
     if not ((len(needs) == 1 and not (source or base or head)) or (source and base and not needs)):
         raise UsageError("Give one --across, or --source with --base and --head.")
-    backend = checkouts.backend_for(source, backend) if source else backend
+    backend = backends.for_source(backend, foreign=checkouts.is_url(source or ""))
     with cache.leased(), Runner(catalogue, Options(backend, timeout)) as runner:
         runner.backend.check()
         if source and base:

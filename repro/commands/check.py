@@ -6,7 +6,7 @@ from typing import Any
 import click
 import msgspec
 
-from repro import files, results, tables
+from repro import backends, files, results, tables
 from repro.catalogue import Case, Catalogue
 from repro.cells import Script
 from repro.commands import options
@@ -70,7 +70,7 @@ def command(
         if release and patch and not (source or pr or base or head):
             sources = _patched_release(catalogue, cache, wished, release, patch, real)
         elif source and (pr or base) and not (pr and head) and not (release or patch):
-            backend = checkouts.backend_for(source, backend, pull_request=bool(pr))
+            backend = backends.for_source(backend, foreign=bool(pr) or checkouts.is_url(source))
             sources = _commits(cache, checkouts.Checkout(cache, source, [*catalogue.matrix.subjects]), pr, base, head)
         else:
             raise UsageError(_FORMS)

@@ -17,8 +17,9 @@ from repro.matrix.lock import relock
 @click.pass_obj
 def command(root: Path, names: tuple[str, ...], everything: bool, as_json: bool) -> int:
     """Lock the named stacks and subjects, or else those that changed in matrix.toml."""
-    cache = Cache()
+    catalogue, cache = Catalogue(root), Cache()
+    catalogue.check_editable()
     with cache.leased():
-        locked = relock(Catalogue(root).matrix, cache, names, everything)
+        locked = relock(catalogue.matrix, cache, names, everything)
     options.show(as_json, {"locked": locked}, f"Locked {', '.join(locked)}." if locked else "Every lock is current.")
     return 0

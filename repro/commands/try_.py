@@ -67,6 +67,9 @@ def command(
         tables.write_all(found, out)
     heading = f"Stack: {', '.join(grid.stack_names) or 'none has wheels for these releases'}"
     options.show(as_json, found, "" if as_json else f"{heading}\n{tables.terminal(found)}")
+    passed = [cell for cell in found.cells if cell.verdict == "pass"]
+    if passed and not any(names[0] in cell.versions for cell in passed):
+        progress.say(f"the script was not seen to import {names[0]}, so a pass may say nothing about it")
     errors = [cell for cell in found.cells if cell.verdict == "error"]
     if errors:
         progress.say(f"{len(errors)} cells got no verdict: {errors[0].detail}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from repro import backends, progress
+from repro import progress
 from repro.envs.artifacts import module_name
 from repro.envs.cache import Cache, digest
 from repro.envs.git import GitFailed, Repository
@@ -25,20 +25,6 @@ _LINK = "120000"
 
 def is_url(location: str) -> bool:
     return bool(re.match(r"[a-z][a-z+]*://|[\w.-]+@[\w.-]+:", location))
-
-
-def backend_for(location: str, backend: str | None, pull_request: bool = False) -> str | None:
-    """A stranger's code runs in Docker, unless the user says otherwise."""
-    if backend or not (pull_request or is_url(location)):
-        return backend
-    try:
-        backends.create("docker", Cache()).check()
-    except HarnessError as error:
-        raise UsageError(
-            "A pull request or URL is other people's code, so it runs in Docker, but no engine answers. "
-            "Start Docker, or pass --backend=local if you trust the code."
-        ) from error
-    return "docker"
 
 
 def mirror(cache: Cache, url: str, *refspecs: str, key: str = "") -> Repository:

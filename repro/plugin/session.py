@@ -14,10 +14,11 @@ from typing import Any
 import msgspec
 import pytest
 
-from repro import progress
+from repro import backends, progress
 from repro.catalogue import BUILT_IN, Case, Catalogue
 from repro.cells import Cell
 from repro.envs.cache import Cache
+from repro.envs.checkouts import Checkout, is_url
 from repro.envs.source import Source
 from repro.errors import ReproError, UsageError
 from repro.matrix import plan
@@ -50,6 +51,8 @@ class CatalogueSession:
     def __init__(self, config: pytest.Config, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self._config, self._option = config, config.option
+        if self._option.update:
+            catalogue.check_editable()
         self._record = Record(catalogue.matrix.folder)
         self._started: list[Cell] = []
         self._resources = ExitStack()
@@ -141,12 +144,10 @@ class CatalogueSession:
             return None
         if option.update:
             raise UsageError("--update records releases only. Leave out --source.")
-        from repro.envs import checkouts
-
-        option.backend = checkouts.backend_for(option.source, option.backend)
+        option.backend = backends.for_source(option.backend, foreign=is_url(option.source))
         cache = Cache()
         self._resources.enter_context(cache.leased())
-        checkout = checkouts.Checkout(cache, option.source, list(self.catalogue.matrix.subjects))
+        checkout = Checkout(cache, option.source, list(self.catalogue.matrix.subjects))
         return checkout.source(option.ref)
 
     def _result(self, cell: Cell) -> CellResult:
