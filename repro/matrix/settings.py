@@ -33,7 +33,7 @@ def settings(
 
 
 def companion_sets(matrix: Matrix, source: Source) -> list[dict[str, str]]:
-    """The companions to try with a source, best first: its release's, or the newest that were out at its date."""
+    """The companions to try with a source, best first: its release's, or those of about its date."""
     spec = matrix.subjects.get(source.subject.name)
     if spec is None or not spec.companions:
         return [{}]
@@ -45,7 +45,7 @@ def companion_sets(matrix: Matrix, source: Source) -> list[dict[str, str]]:
 
     sets = sorted((rule.packages for rule in spec.companions), key=date)
     out = [packages for packages in sets if date(packages) <= source.date]
-    return out[::-1] + sets[len(out) :]
+    return out[::-1][:2] + sets[len(out) :][:1]
 
 
 def companion_layers(matrix: Matrix, packages: Mapping[str, str], stack: Stack) -> list[Artifact] | None:

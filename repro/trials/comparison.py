@@ -72,8 +72,12 @@ def _show_the_bug(
     """The first setting in which the base shows the bug, or else the most telling; and the stacks that were tried."""
     attempts: list[tuple[Setting, list[Cell], list[CellResult]]] = []
     passed: list[Setting] = []
+    sound: list[Setting] = []
     for place in likely_settings(runner.catalogue, runner.cache, task, base, wishes):
         if any(not _could_differ(task, place, other) for other in passed):
+            continue
+        # Where the controls pass, the companions suit the base, and others would tell no more.
+        if any((place.stack, place.axes) == (other.stack, other.axes) for other in sound):
             continue
         progress.say(
             f"trying the base on {' '.join([place.stack.name, *(f'{p.name} {p.version}' for p in place.layers[1:])])}"
@@ -86,8 +90,10 @@ def _show_the_bug(
             return (*attempts[-1], [place.stack.name])
         if verdicts <= {"pass", "n/a"}:
             passed.append(place)
+        if {result.verdict for result in found if result.control} == {"pass"}:
+            sound.append(place)
     tried = list(dict.fromkeys(attempt[0].stack.name for attempt in attempts))
-    telling = [attempt for attempt in attempts if attempt[0] in passed] or attempts
+    telling = [attempt for attempt in attempts if attempt[0] in passed + sound] or attempts
     return (*telling[0], tried) if telling else (None, [], [], [])
 
 

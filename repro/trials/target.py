@@ -45,7 +45,7 @@ def likely_settings(
         # After the likeliest and the library's home, another Python is a better bet than a neighbouring stack.
         stacks = list(dict.fromkeys(place.stack for place in places))
         pythons = {stack.python: stack for stack in reversed(stacks)}
-        tried = list(dict.fromkeys([*stacks[:1], *pythons.values(), *stacks]))[:STACKS_TRIED]
+        tried = list(dict.fromkeys([*stacks[:2], *pythons.values()]))
         yield from (place for stack in tried for place in places if place.stack is stack)
         return
     name = source.subject.name
