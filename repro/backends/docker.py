@@ -104,7 +104,8 @@ class DockerChannel:
 
     def close(self) -> None:
         _remove(self._client, self._container)
-        self._socket.close()
+        # Closing the socket under its response makes newer Pythons complain at exit.
+        getattr(self._socket, "_response", self._socket).close()
 
     def _copy(self, folder: str, members: Iterable[tuple[str, bytes]]) -> str:
         packed = io.BytesIO()
