@@ -42,6 +42,13 @@ def test_it_finds_the_tightest_range_among_unusable_points(usable, change):
         assert boundary is None
 
 
+@settings(derandomize=True, deadline=None)
+@given(st.integers(0, 500), st.integers(41, 500), st.integers(0, 500))
+def test_long_unusable_ends_are_not_walked(before, usable, after):
+    boundary, probes = search(["blocked"] * before + ["bug"] * usable + ["other"] * after)
+    assert boundary is None and probes <= 4 * math.log2(before + usable + after) + 4
+
+
 @pytest.mark.parametrize("target", ["bug.py", "train_twice"])
 @pytest.mark.parametrize(
     ("across", "expected"),

@@ -140,6 +140,8 @@ def _finding(
     first, last = prober([line[0], line[-1]])
     if first == last:
         lines = [f"Both ends are {first}: {named(line[0])} and {named(line[-1])}."]
+        if unusable := [point for point in prober.telling if point not in line and prober([point]) != ["n/a"]]:
+            lines.append(f"Beyond them nothing can be judged, as at {named(unusable[0])}: {prober.told(unusable[0])}")
         return Finding(1, [*lines, "Some bugs live in one release only; `repro try` runs them all."], prober.cells)
     before, after, hidden_by = search()
     event = "was fixed" if first == "bug" else "appeared"

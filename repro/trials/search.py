@@ -1,11 +1,13 @@
 """Finds where a verdict changes along a line of releases or commits. Pure but for the probe that it is given."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 # For each point `pass`, `bug`, or anything else, which makes it unusable. Points given together may run together.
 Probe = Callable[[Sequence[str]], Sequence[str]]
 USABLE = ("pass", "bug")
+SEARCHED_WHOLE = 40
 
 
 class Boundary(NamedTuple):
@@ -23,9 +25,23 @@ def usable_ends(line: Sequence[str], probe: Probe) -> Sequence[str]:
     def first_usable(points: Sequence[str], offsets: Sequence[int]) -> int | None:
         return next((offset for offset in offsets if probe([points[offset]])[0] in USABLE), None)
 
+    def outermost(points: Sequence[str], usable: int | None) -> int | None:
+        if len(points) <= SEARCHED_WHOLE:
+            return first_usable(points, range(len(points)))
+        if usable is None:
+            return None
+        # Too long to try each, so take the unusable end for one stretch.
+        return bisect_left(points, True, (usable + 1) // 2, usable, key=lambda point: probe([point])[0] in USABLE)
+
     low, high = first_usable(line, strides), first_usable(line[::-1], strides)
     if low is None or high is None or low + high >= len(line) or len(set(probe([line[low], line[-1 - high]]))) == 1:
-        low, high = first_usable(line, range(len(line))), first_usable(line[::-1], range(len(line)))
+        last = len(line) - 1
+        # A usable point that only one side has found bounds the other side's search too.
+        low, high = (
+            (last - high if low is None and high is not None else low),
+            (last - low if high is None and low is not None else high),
+        )
+        low, high = outermost(line, low), outermost(line[::-1], high)
     return [] if low is None or high is None else line[low : len(line) - high]
 
 
