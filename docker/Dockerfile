@@ -18,7 +18,7 @@ RUN SSL_CERT_FILE=/build/ca-bundle.pem \
     && rm -rf /build/unpacked
 
 FROM ${BASE_IMAGE}
-LABEL rl-repro.part=stack
+LABEL rl-repro.part=unfinished
 COPY --from=interpreter /opt/python /opt/python
 COPY site /opt/python/
 COPY finish /opt/finish
@@ -27,3 +27,5 @@ RUN export LANG=C.UTF-8 \
     && HOME=/opt/finish /opt/python/bin/python -I -B /opt/finish/import_check.py \
     && rm -rf /opt/finish
 USER 65534:65534
+# Last, so that what a failed build leaves can be told from a user's image that starts FROM this one.
+LABEL rl-repro.part=stack

@@ -67,7 +67,7 @@ def remove(client: Any, image: dict[str, Any]) -> None:
 
 def _our_names(image: dict[str, Any]) -> list[str]:
     tags = [tag for tag in image["RepoTags"] or [] if tag != "<none>:<none>"]
-    if not tags and image["Labels"][engine.LABEL] == "interpreter":
+    if not tags and image["Labels"][engine.LABEL] != "stack":
         return [image["Id"]]
     return [tag for tag in tags if tag.startswith(f"{REPOSITORY}:")]
 
