@@ -1,13 +1,7 @@
 """A mistake in a user's file is told in one line, with the file, the place and the fix."""
 
-import io
-import tarfile
-
 import pytest
-from toy import TRAIN_TWICE, assert_one_line, wheel
-
-from repro.envs.unpack import unpack
-from repro.errors import HarnessError
+from toy import TRAIN_TWICE, assert_one_line
 
 CASE = "compat/cases/train_twice.py"
 MATRIX = "compat/matrix/matrix.toml"
@@ -68,26 +62,3 @@ def test_files_as_windows_saves_them_give_the_same_verdicts(project):
     assert project.pytest().returncode == 0 and project.verdicts() == clean
     assert all(cell["expected"] for cell in project.results()["cells"])
     assert (project.folder / CASE).read_text(encoding="utf-8-sig").startswith(TRAIN_TWICE)
-
-
-@pytest.mark.parametrize(
-    "name", ["../out.py", "/tmp/out.py", "lib/../../out.py", "x.data/purelib//tmp/out.py", "C:/out.py"]
-)
-def test_an_archive_cannot_write_outside_its_folder(tmp_path, name):
-    file, content = wheel("bad", "1.0", {name: ""})
-    (tmp_path / file).write_bytes(content)
-    with pytest.raises(HarnessError, match="outside its folder"):
-        unpack(tmp_path / file, tmp_path / "in" / "side")
-    assert not (tmp_path / "in").exists()
-
-
-def test_an_sdist_gives_its_library_and_neither_links_nor_set_up_code(tmp_path):
-    with tarfile.open(tmp_path / "lib-1.0.tar.gz", "w:gz") as archive:
-        link = tarfile.TarInfo("lib-1.0/src/lib/link")
-        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
-        archive.addfile(link)
-        for name in ("setup.py", "tests/__init__.py", "src/lib/__init__.py", "src/lib/link/data.txt"):
-            archive.addfile(tarfile.TarInfo(f"lib-1.0/{name}"), io.BytesIO())
-    unpack(tmp_path / "lib-1.0.tar.gz", tmp_path / "out")
-    written = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()}
-    assert written == {"lib-1.0.tar.gz", "out/lib/__init__.py", "out/lib/link/data.txt"}

@@ -67,8 +67,8 @@ def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
     environment = stack.environment(str(folder / "bin"), "")
     venv: list[str | Path] = [base, "-I", "-B", "-m", "venv", "--without-pip", "--system-site-packages", folder]
     tools.run(venv, f"create {stack.name}", _DISK_ADVICE, environment)
-    for source in in_parallel(lambda package: layer(cache, package, stack), stack.pypi):
-        _link(source, folder / f"lib/python{stack.python}/site-packages")
+    layers = in_parallel(lambda package: layer(cache, package, stack), stack.pypi)
+    _link(layers, folder / f"lib/python{stack.python}/site-packages")
     with tempfile.TemporaryDirectory() as home:
         tools.run(
             [folder / "bin/python", "-I", "-B", "-c", stack.import_check],
@@ -79,13 +79,13 @@ def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
     progress.say(f"built {stack.name}")
 
 
-def _link(source: Path, site: Path) -> None:
-    for entry in walk(source):
-        target = site / entry.path[len(str(source)) + 1 :]
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # Namespace packages ship the same file more than once.
-        target.unlink(missing_ok=True)
+def _link(layers: list[Path], site: Path) -> None:
+    # Namespace packages ship the same file more than once. The last one wins.
+    sources = {f"{site}{entry.path.removeprefix(str(layer))}": entry.path for layer in layers for entry in walk(layer)}
+    for folder in {os.path.dirname(target) for target in sources}:
+        os.makedirs(folder, exist_ok=True)
+    for target, source in sources.items():
         try:
-            os.link(entry.path, target)
+            os.link(source, target)
         except OSError:
-            shutil.copy2(entry.path, target)
+            shutil.copy2(source, target)

@@ -1,17 +1,23 @@
 """Turns an archive into the files that belong on the import path. Nothing in it is ever run."""
 
+import io
+import os
 import re
+import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path
+from typing import IO
 
 from repro.envs.archives import SNAPSHOT
 from repro.errors import HarnessError
 
 SIZE_LIMIT = 4 * 2**30
+_PIECE = 2**16
 _NOT_THE_LIBRARY = re.compile(
     r"tests?|testing|docs?|examples?|benchmarks?|scripts|tools|build|setup|conftest|noxfile|versioneer|ez_setup"
     r"|(site|user)customize|test_.*"
@@ -20,30 +26,40 @@ _SOURCE_ROOTS = ("src/", "lib/", "")
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    for name, content in importable_files(archive):
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        if content.startswith((b"\x7fELF", b"#!")):
-            path.chmod(0o755)
+    make_folder = cache(os.makedirs)
+    with _readable(archive):
+        for name, stream in _importable(archive):
+            path = f"{folder}/{name}"
+            make_folder(os.path.dirname(path), exist_ok=True)
+            with open(path, "wb") as file:
+                # In pieces: TensorFlow's largest file is over 200 MB.
+                start = stream.read(_PIECE)
+                file.write(start)
+                shutil.copyfileobj(stream, file, _PIECE)
+            if start.startswith((b"\x7fELF", b"#!")):
+                os.chmod(path, 0o755)
 
 
 def metadata_files(archive: Path) -> Iterator[tuple[str, bytes]]:
     """The files that declare dependencies. A wheel's are read without unpacking the rest."""
     wanted = re.compile(r"[^/]+\.(dist-info/METADATA|egg-info/requires\.txt)")
-    members = _members(archive, wanted) if archive.suffix == ".whl" else importable_files(archive)
     with _readable(archive):
-        yield from ((name, content) for name, content in members if wanted.fullmatch(name))
+        yield from ((name, stream.read()) for name, stream in _importable(archive) if wanted.fullmatch(name))
 
 
 def importable_files(archive: Path) -> Iterator[tuple[str, bytes]]:
     with _readable(archive):
-        if archive.name == SNAPSHOT:
-            yield from _members(archive)
-        elif archive.suffix == ".whl":
-            yield from _wheel_files(archive)
-        else:
-            yield from _sdist_files({name.partition("/")[2]: content for name, content in _members(archive)})
+        yield from ((name, stream.read()) for name, stream in _importable(archive))
+
+
+def _importable(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Each stream is open only until the next is asked for."""
+    if archive.name == SNAPSHOT:
+        return _members(archive)
+    if archive.suffix == ".whl":
+        return _wheel_files(archive)
+    contents = {name.partition("/")[2]: stream.read() for name, stream in _members(archive)}
+    return ((name, io.BytesIO(content)) for name, content in _sdist_files(contents))
 
 
 @contextmanager
@@ -78,12 +94,12 @@ def under(root: str, top_levels: Collection[str], name: str) -> str | None:
     return relative if belongs and not name.endswith(".pyc") else None
 
 
-def _wheel_files(archive: Path) -> Iterator[tuple[str, bytes]]:
-    for name, content in _members(archive):
+def _wheel_files(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    for name, stream in _members(archive):
         if not name.partition("/")[0].endswith(".data"):
-            yield name, content
+            yield name, stream
         elif found := re.fullmatch(r"[^/]+/(?:pure|plat)lib/(.+)", name):
-            yield found[1], content
+            yield found[1], stream
 
 
 def _sdist_files(contents: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
@@ -103,21 +119,22 @@ def _sdist_files(contents: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
             yield relative, content
 
 
-def _members(archive: Path, wanted: re.Pattern[str] | None = None) -> Iterator[tuple[str, bytes]]:
+def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
     """Regular files only: a link could point out of the folder."""
     if archive.suffix in (".zip", ".whl"):
         with zipfile.ZipFile(archive) as zipped:
             _check(archive, {info.filename: info.file_size for info in zipped.infolist()})
             for info in zipped.infolist():
-                if not info.is_dir() and (wanted is None or wanted.fullmatch(info.filename)):
-                    yield info.filename, zipped.read(info)
+                if not info.is_dir():
+                    with zipped.open(info) as stream:
+                        yield info.filename, stream
         return
     with tarfile.open(archive) as tarred:
         members = [member for member in tarred if member.isfile()]
         _check(archive, {member.name: member.size for member in members})
         for member in members:
             if content := tarred.extractfile(member):
-                yield member.name.removeprefix("./"), content.read()
+                yield member.name.removeprefix("./"), content
 
 
 def _check(archive: Path, sizes: dict[str, int]) -> None:
@@ -125,5 +142,5 @@ def _check(archive: Path, sizes: dict[str, int]) -> None:
         raise HarnessError(f"{archive.name} unpacks to more than {SIZE_LIMIT >> 30} GiB. Leave this release out.")
     for name in sizes:
         # "//" would become an absolute path once a leading folder is cut off.
-        if ".." in PurePosixPath(name.replace("\\", "/")).parts or re.search(r"^[/\\]|//|(^|/)[A-Za-z]:", name):
+        if ".." in name.replace("\\", "/").split("/") or re.search(r"^[/\\]|//|(^|/)[A-Za-z]:", name):
             raise HarnessError(f"{archive.name} would write outside its folder ({name!r}). Do not use this file.")
