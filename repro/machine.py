@@ -3,9 +3,12 @@
 import os
 import platform
 import sys
+from pathlib import Path
 
 STACK_PLATFORM = "linux-x86_64"
 CELL_MEMORY = 2 * 2**30
+# Where a container sees its own memory limit, under cgroup v2 and v1. psutil tells the host's memory.
+CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
 
 def platform_name() -> str:
@@ -25,4 +28,6 @@ def slots() -> int:
     """How many cells run side by side: one on each core, as far as memory allows."""
     import psutil
 
-    return max(1, min(cores(), int(psutil.virtual_memory().available) // CELL_MEMORY))
+    limits = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
+    memory = min([psutil.virtual_memory().available, *(int(limit) for limit in limits if limit != "max")])
+    return max(1, min(cores(), memory // CELL_MEMORY))
