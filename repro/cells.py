@@ -1,7 +1,7 @@
 """A cell: one task, with one set of parameters, on one stack and subject."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -121,3 +121,11 @@ class Cell:
                 setting.subject.name: setting.subject.id,
             },
         )
+
+
+def by_environment(cells: Iterable[Cell]) -> dict[Stack, list[list[Cell]]]:
+    """For each stack, the groups of cells that lay the same packages over it."""
+    groups: dict[Stack, dict[tuple[Artifact, ...], list[Cell]]] = {}
+    for cell in cells:
+        groups.setdefault(cell.setting.stack, {}).setdefault(cell.setting.layers, []).append(cell)
+    return {stack: list(by_layers.values()) for stack, by_layers in groups.items()}

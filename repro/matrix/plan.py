@@ -1,7 +1,7 @@
 """Cases x matrix -> cells."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 
@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from repro.catalogue import Case, Catalogue
-from repro.cells import Cell, Setting
+from repro.cells import Cell, Setting, by_environment
 from repro.envs.source import Source
 from repro.envs.stack import Stack
 from repro.errors import UsageError, near_matches
@@ -32,14 +32,8 @@ def plan(catalogue: Catalogue, full: bool, stack: str | None = None, source: Sou
     for cell_id, count in Counter(cell.id for cell in cells).most_common(1):
         if count > 1:
             raise UsageError(f"Two cells are named {cell_id}. Give the case's parameters distinct values.")
-    return in_running_order(cell for cell in cells if only in (None, cell.setting.stack))
-
-
-def in_running_order(cells: Iterable[Cell]) -> list[Cell]:
-    groups: dict[Stack, dict[object, list[Cell]]] = {}
-    for cell in cells:
-        groups.setdefault(cell.setting.stack, {}).setdefault(cell.setting.layers, []).append(cell)
-    return [cell for stack in groups.values() for group in stack.values() for cell in group]
+    stacks = by_environment(cell for cell in cells if only in (None, cell.setting.stack))
+    return [cell for groups in stacks.values() for group in groups for cell in group]
 
 
 def shard(cells: Sequence[Cell], number: int, count: int) -> list[Cell]:

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from repro.cells import Cell
+from repro.cells import Cell, by_environment
 from repro.envs.stack import Stack
 
 
@@ -12,10 +12,7 @@ class CellQueue:
     """Cells are grouped by stack and subject. A thread keeps to its group, whose imports are warm."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
-        groups: dict[Stack, dict[object, deque[Cell]]] = {}
-        for cell in cells:
-            groups.setdefault(cell.setting.stack, {}).setdefault(cell.setting.layers, deque()).append(cell)
-        self._unclaimed = {stack: deque(by_layers.values()) for stack, by_layers in groups.items()}
+        self._unclaimed = {stack: deque(map(deque, groups)) for stack, groups in by_environment(cells).items()}
         self._claimed: list[deque[Cell]] = []
         self._loading: set[Stack] = set()
         self._loaded: set[Stack] = set()
