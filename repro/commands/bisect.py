@@ -7,18 +7,16 @@ import click
 import msgspec
 
 from repro import backends, results
-from repro.catalogue import Case, Catalogue
-from repro.cells import Script
+from repro.catalogue import Catalogue
 from repro.commands import options
 from repro.envs import checkouts
 from repro.envs.cache import Cache
 from repro.errors import UsageError
-from repro.judge import ScriptFails
 from repro.running.cell import Options
 from repro.running.runner import Runner
 from repro.text import one_line
 from repro.trials import bisection, wishes
-from repro.trials.target import case_about, is_script
+from repro.trials.target import read_target
 
 
 @click.command("bisect")
@@ -51,17 +49,7 @@ def command(
     catalogue, cache = Catalogue(root), Cache()
     wished = wishes.from_flags(catalogue.matrix, **flags)
     needs = [wishes.requirement(text, "--across") for text in across]
-    on_python = [need.name for need in needs] == ["python"]
-    forms = [] if is_script(target) else catalogue.find(target)
-    if not forms:
-        wished = wishes.for_script(wished, Path(target), every_python=on_python)
-    elif match:
-        raise UsageError("--match is for a script; a case has its own symptom. Leave it out.")
-    symptom = ScriptFails(wishes.checked_pattern(match), on_python)
-
-    def task_for(library: str) -> Case | Script:
-        return case_about(forms, library) if forms else Script(Path(target).resolve(), symptom, library)
-
+    asked = read_target(catalogue, target, match, wished, on_python=[need.name for need in needs] == ["python"])
     if not ((len(needs) == 1 and not (source or base or head)) or (source and base and not needs)):
         raise UsageError("Give one --across, or --source with --base and --head.")
     backend = backends.for_source(backend, foreign=checkouts.is_url(source or ""))
@@ -70,11 +58,11 @@ def command(
         if source and base:
             checkout = checkouts.Checkout(cache, source, [*catalogue.matrix.subjects])
             ends = [checkout.repository.commit(ref) for ref in (base, head or "HEAD")]
-            task = task_for(checkout.source(ends[1]).subject.name)
-            finding = bisection.among_commits(runner, task, checkout, ends[0], ends[1], wished)
+            task = asked.task_for(checkout.source(ends[1]).subject.name)
+            finding = bisection.among_commits(runner, task, checkout, ends[0], ends[1], asked.wishes)
         else:
-            task = task_for(needs[0].name)
-            finding = bisection.among_releases(runner, task, needs[0], wished)
+            task = asked.task_for(needs[0].name)
+            finding = bisection.among_releases(runner, task, needs[0], asked.wishes)
     found = msgspec.structs.asdict(results.complete(finding.cells, [task.info], {}))
     extra = {"before": finding.before, "after": finding.after, "hidden_by": finding.hidden_by}
     options.show(as_json, found | extra, "\n".join(map(one_line, finding.lines)))

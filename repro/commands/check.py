@@ -1,5 +1,6 @@
 """`repro check`: does this change close the report?"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,11 @@ import msgspec
 
 from repro import backends, files, results, tables
 from repro.catalogue import Case, Catalogue
-from repro.cells import Script
 from repro.commands import options
 from repro.envs import checkouts, patches, pull_requests
 from repro.envs.cache import Cache
 from repro.envs.source import Source
 from repro.errors import UsageError
-from repro.judge import ScriptFails
 from repro.running.cell import Options
 from repro.running.runner import Runner
 from repro.trials import wishes, wording
@@ -22,7 +21,7 @@ from repro.trials.comparison import Comparison, compare
 from repro.trials.outcome import EXIT_CODES, Answer
 from repro.trials.packages import Outfitter
 from repro.trials.stacks import ranked
-from repro.trials.target import case_about, is_script
+from repro.trials.target import read_target
 
 _FORMS = "Name the change: --source with --pr or --base, or --release with --patch."
 
@@ -59,30 +58,24 @@ def command(
 ) -> int:
     """Does this change close the report? Exits 0 for closes; 1 for breaks, still-open or partial; 3 for cannot-tell."""
     catalogue, cache = Catalogue(root), Cache()
-    wished = wishes.from_flags(catalogue.matrix, **flags)
-    forms = [] if is_script(target) else catalogue.find(target)
-    if not forms:
-        wished = wishes.for_script(wished, Path(target))
-    elif match:
-        raise UsageError("--match is for a script; a case has its own symptom. Leave it out.")
-    real = [case for case in forms if not case.declared.distilled]
+    asked = read_target(catalogue, target, match, wishes.from_flags(catalogue.matrix, **flags))
+    real = [case for case in asked.cases if not case.declared.distilled]
     with cache.leased():
         if release and patch and not (source or pr or base or head):
-            sources = _patched_release(catalogue, cache, wished, release, patch, real)
+            sources = _patched_release(catalogue, cache, asked.wishes, release, patch, real)
         elif source and (pr or base) and not (pr and head) and not (release or patch):
             backend = backends.for_source(backend, foreign=bool(pr) or checkouts.is_url(source))
             sources = _commits(cache, checkouts.Checkout(cache, source, [*catalogue.matrix.subjects]), pr, base, head)
         else:
             raise UsageError(_FORMS)
-        library = sources[0].subject.name
-        if forms and not real:
+        base_subject, head_subject = (side.subject for side in sources)
+        if asked.cases and not real:
             reason = "The case is distilled, so it does not run the change. Check with a script of your own."
-            compared = Comparison(Answer("cannot-tell", reason), forms[0].info, sources[0].subject, sources[1].subject)
+            compared = Comparison(Answer("cannot-tell", reason), asked.cases[0].info, base_subject, head_subject)
         else:
-            symptom = ScriptFails(wishes.checked_pattern(match))
-            task = case_about(real, library) if real else Script(Path(target).resolve(), symptom, library)
+            task = replace(asked, cases=real).task_for(base_subject.name)
             with Runner(catalogue, Options(backend, timeout)) as runner:
-                compared = compare(runner, task, *sources, wished)
+                compared = compare(runner, task, *sources, asked.wishes)
     return _show(compared, out, as_json)
 
 

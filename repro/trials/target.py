@@ -1,7 +1,7 @@
 """What `check` and `bisect` are asked about: a report's case, or a script."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from repro.catalogue import Case, Catalogue
@@ -9,29 +9,49 @@ from repro.cells import Cell, Script, Setting
 from repro.envs.cache import Cache
 from repro.envs.source import Source
 from repro.errors import UsageError
+from repro.judge import ScriptFails
 from repro.matrix import plan
 from repro.matrix.settings import companion_sets
 from repro.trials.packages import Outfitter
 from repro.trials.stacks import ranked
-from repro.trials.wishes import Wishes
+from repro.trials.wishes import Wishes, checked_pattern, for_script
 
 # Each further stack may have to be downloaded and built.
 STACKS_TRIED = 4
 
 
-def is_script(target: str) -> bool:
-    return target.lower().endswith(".py") or ("#" not in target and "://" not in target and Path(target).is_file())
+@dataclass(frozen=True)
+class Target:
+    """The REPORT or SCRIPT of a command line. Which task it means depends on the library under test."""
+
+    text: str
+    cases: list[Case]
+    """Empty for a script."""
+    symptom: ScriptFails
+    wishes: Wishes
+
+    def task_for(self, library: str) -> Case | Script:
+        if not self.cases:
+            return Script(Path(self.text).resolve(), self.symptom, library)
+        fitting = [case for case in self.cases if case.library == library]
+        if len(fitting) > 1:
+            raise UsageError(f"That report has several cases. Name one of {', '.join(case.name for case in fitting)}.")
+        if not fitting:
+            first = self.cases[0]
+            raise UsageError(
+                f"{first.name} is about {first.library}, not {library}. Name that library or its checkout."
+            )
+        return fitting[0]
 
 
-def case_about(forms: list[Case], library: str) -> Case:
-    fitting = [case for case in forms if case.library == library]
-    if len(fitting) > 1:
-        raise UsageError(f"That report has several cases. Name one of {', '.join(case.name for case in fitting)}.")
-    if not fitting:
-        raise UsageError(
-            f"{forms[0].name} is about {forms[0].library}, not {library}. Name that library or its checkout."
-        )
-    return fitting[0]
+def read_target(catalogue: Catalogue, text: str, match: str | None, wishes: Wishes, on_python: bool = False) -> Target:
+    is_script = text.lower().endswith(".py") or ("#" not in text and "://" not in text and Path(text).is_file())
+    cases = [] if is_script else catalogue.find(text)
+    if is_script:
+        wishes = for_script(wishes, Path(text), every_python=on_python)
+    elif match:
+        raise UsageError("--match is for a script; a case has its own symptom. Leave it out.")
+    return Target(text, cases, ScriptFails(checked_pattern(match), on_python), wishes)
 
 
 def likely_settings(
