@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import TypeVar
@@ -13,6 +12,7 @@ from packaging.version import Version
 from repro import progress
 from repro.envs.cache import Cache
 from repro.errors import HarnessError, ReproError
+from repro.parallel import in_parallel
 from repro.triage.fit import fits, is_generated
 from repro.triage.places import Packages, Place
 from repro.triage.sources import Sources
@@ -133,20 +133,20 @@ class _Search:
         return (*missing, *islice(wrong, 2 - len(missing)))
 
     def _each(self, versions: Iterable[str], work: Callable[[str], T], doing: str) -> dict[str, T]:
+        wanted = [version for version in versions if version not in self._unread]
         results, told = {}, time.monotonic()
-        pool = ThreadPoolExecutor(THREADS)
-        try:
-            futures = {pool.submit(work, version): version for version in versions if version not in self._unread}
-            for count, future in enumerate(as_completed(futures), 1):
-                try:
-                    results[futures[future]] = future.result()
-                except HarnessError as error:
-                    self._unread[futures[future]] = str(error)
-                if time.monotonic() - told >= PROGRESS_SECONDS:
-                    told = time.monotonic()
-                    progress.say(f"{doing} releases of {self._package}: {count} of {len(futures)}")
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+
+        def read(version: str) -> None:
+            nonlocal told
+            try:
+                results[version] = work(version)
+            except HarnessError as error:
+                self._unread[version] = str(error)
+            if time.monotonic() - told >= PROGRESS_SECONDS:
+                told = time.monotonic()
+                progress.say(f"{doing} releases of {self._package}: {len(results)} of {len(wanted)}")
+
+        in_parallel(read, wanted, THREADS)
         return results
 
 
