@@ -5,49 +5,63 @@ python -m benchmarks.commands [WORD...]   only the rows whose name has one of th
 
 import os
 import shlex
+import shutil
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
+from benchmarks.history import write_history
 from benchmarks.timing import PROGRAMS, run, seconds
 
-EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
-PATCHED = "--release=stable-baselines==2.10.2 --patch=pretrain.patch"
+PROJECT = Path(__file__).parents[1]
+PATCHED = "repro check pretrain_twice --release=stable-baselines==2.10.2 --patch=pretrain.patch"
+ONE_RELEASE = "repro run -q --matrix=full -k 'tf1.15-stable-baselines-2.10.2 and not writer'"
 COMMANDS = {
-    "core": "run -q",
-    "core in Docker": "run -q --backend=docker",
-    "one cell": "run -q --matrix=full -k 'vec_env_same_seed[tf1.15-stable-baselines-2.10.2]'",
-    "check": f"check pretrain_twice {PATCHED}",
-    "check in Docker": f"check pretrain_twice {PATCHED} --backend=docker",
-    "try, 1 release": "try close.py --across=stable-baselines==2.10.2",
-    "try, 18 releases": "try close.py --across=stable-baselines>=2",
-    "try, 5 x 5 grid": "try save.py --then=load.py --across=stable-baselines>=2.8",
-    "bisect, a script": "bisect close.py --across=stable-baselines",
-    "bisect, a case": "bisect dummy_vec_env_left_open --across=stable-baselines",
+    "core": "repro run -q",
+    "core through pytest": f"pytest -q {shlex.quote(str(PROJECT / 'repro'))}",
+    "core with xdist": "repro run -q -n 2",
+    "core in Docker": "repro run -q --backend=docker",
+    "one cell": "repro run -q --matrix=full -k 'vec_env_same_seed[tf1.15-stable-baselines-2.10.2]'",
+    "one release": ONE_RELEASE,
+    "one release in Docker": f"{ONE_RELEASE} --backend=docker",
+    "check, a script": "repro check sums_bug.py --source=long --base=first --head=main",
+    "check, a case": PATCHED,
+    "check, a case in Docker": f"{PATCHED} --backend=docker",
+    "try, 1 release": "repro try close.py --across=stable-baselines==2.10.2",
+    "try, 18 releases": "repro try close.py --across=stable-baselines>=2",
+    "try, 18 releases in Docker": "repro try close.py --across=stable-baselines>=2 --backend=docker",
+    "try, 5 x 5 grid": "repro try save.py --then=load.py --across=stable-baselines>=2.8",
+    "bisect, a script": "repro bisect close.py --across=stable-baselines",
+    "bisect, a case": "repro bisect dummy_vec_env_left_open --across=stable-baselines",
+    "bisect, 20 commits": "repro bisect sums_bug.py --source=short --base=first --head=main",
+    "bisect, 20,000 commits": "repro bisect sums_bug.py --source=long --base=first --head=main",
 }
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as out:
-        for name, command in COMMANDS.items():
-            if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
-                print(f"{name}: {_warm(name, command, out):.1f} s", flush=True)
-        if not sys.argv[1:] or "cores" in sys.argv[1:]:
-            sample = "run -q --matrix=full -k 'tf1.15-stable-baselines-2.10.2 and not writer'"
+    words = sys.argv[1:] or [""]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(shutil.copytree(PROJECT / "docs" / "examples", name, dirs_exist_ok=True))
+        write_history(folder / "short", 20)
+        write_history(folder / "long", 20_000)
+        for label, command in COMMANDS.items():
+            if any(word in label for word in words):
+                print(f"{label}: {_warm(label, command, folder):.1f} s", flush=True)
+        if any(word in "cores" for word in words):
             cores = sorted(os.sched_getaffinity(0))
             os.sched_setaffinity(0, cores[:2])
-            two = _warm("two cores", sample, out)
+            two = _warm("two cores", ONE_RELEASE, folder)
             os.sched_setaffinity(0, cores[:1])
-            print(f"two cores over one: {_warm('one core', sample, out, warm_up=False) / two:.2f}x")
+            print(f"two cores over one: {_warm('one core', ONE_RELEASE, folder, warm_up=False) / two:.2f}x")
 
 
-def _warm(name: str, command: str, out: str, warm_up: bool = True) -> float:
-    arguments = [*shlex.split(command), *([f"--out={out}"] if command.startswith("run") else [])]
-    work = partial(run, [PROGRAMS / "repro", *arguments], EXAMPLES)
+def _warm(label: str, command: str, folder: Path, warm_up: bool = True) -> float:
+    program, *arguments = shlex.split(command)
+    work = partial(run, [PROGRAMS / program, *arguments], folder)
     if warm_up:
         work()
-    return seconds(name, work)
+    return seconds(label, work)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,27 @@
-"""The same case bodies as a peer's user would run them. Python 3.6.
+"""One case body, as a peer's user would run it. Python 3.6. As a script it runs one cell, with no pytest."""
 
-Under pytest it imports everything once and forks for each test. As a script it runs one cell, with no pytest."""
-
+import gc
 import importlib
 import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 SUITE = json.loads(Path(os.environ["PEER_SUITE"]).read_text())
+# The processes are short, so a peer is faster without it.
+gc.disable()
 
 
-def run(cell_id):
+def preload():
+    for name in SUITE["preload"]:
+        # Some releases cannot be imported on some stacks. Their cells then fail.
+        with suppress(Exception):
+            importlib.import_module(name)
+
+
+def outcome_of(cell_id):
     cell = SUITE["cells"][cell_id]
     body = getattr(importlib.import_module(cell["module"]), cell["attribute"]).body
     with tempfile.TemporaryDirectory() as folder:
@@ -20,24 +29,17 @@ def run(cell_id):
         offered = dict(cell["params"], control=cell["control"], tmp_path=Path(folder))
         try:
             body(**{name: offered[name] for name in body.__code__.co_varnames[: body.__code__.co_argcount]})
-            outcome = "passed"
         except Exception:
-            outcome = "failed"
-    # Told through a file, which spares the peer the cost of rendering tracebacks.
+            return "failed"
+    return "passed"
+
+
+def tell(cell_id, outcome):
+    """Through a file, which spares the peer the cost of rendering tracebacks."""
     with open(SUITE["outcomes"], "a") as outcomes:
         outcomes.write(f"{cell_id} {outcome}\n")
 
 
 if __name__ == "__main__":
-    run(sys.argv[1])
+    tell(sys.argv[1], outcome_of(sys.argv[1]))
     os._exit(0)
-
-import pytest  # noqa: E402
-
-for name in SUITE["preload"]:
-    importlib.import_module(name)
-
-
-@pytest.mark.parametrize("cell_id", SUITE["cells"])
-def test_cell(cell_id):
-    run(cell_id)

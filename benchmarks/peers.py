@@ -9,46 +9,55 @@ import shutil
 import statistics
 import sys
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
 
-from benchmarks import workload
 from benchmarks.rivals import Rivals
 from benchmarks.timing import PROGRAMS, run, seconds
+from benchmarks.workload import Workload, grid, nightly_job
 from repro import machine
 from repro.envs.cache import Cache, disk_bytes
-from repro.matrix.plan import plan
+from repro.errors import ReproError
 from repro.results import load_results
+
+STACKS, RELEASES, CASES = 2, 6, 10
 
 
 @click.command()
-@click.option("--seed", default=0, show_default=True, help="Chooses the stacks, releases and cases.")
+@click.option("--seed", default=0, show_default=True, help="Chooses the grid's stacks, releases and cases.")
+@click.option("--stack", metavar="NAME", help="In place of the grid, the nightly matrix's job for this stack.")
 @click.option("--rounds", default=3, show_default=True, type=click.IntRange(1))
+@click.option("--profile", is_flag=True, help="Also tell how much of our time on the grid is the case bodies' own.")
 @click.option("--json", "as_json", is_flag=True)
-def main(seed: int, rounds: int, as_json: bool) -> None:
+def main(seed: int, stack: str | None, rounds: int, profile: bool, as_json: bool) -> None:
+    if stack and profile:
+        raise click.UsageError("A profile repeats each body in one process, which only the grid's cases allow.")
     shared = Cache()
-    with shared.leased() as scratch, tempfile.TemporaryDirectory(dir=scratch) as name:
-        ratios = _measure(Path(name), shared, seed, rounds)
+    try:
+        with shared.leased() as scratch, tempfile.TemporaryDirectory(dir=scratch) as name:
+            folder = Path(name)
+            load = nightly_job(stack) if stack else grid(folder / "catalogue", seed, STACKS, RELEASES, CASES)
+            ratios = _measure(folder, shared, load, rounds, profile)
+    except ReproError as error:
+        raise click.ClickException(str(error)) from None
     click.echo(json.dumps(ratios) if as_json else "\n".join(f"{key}: {ratio}x" for key, ratio in ratios.items()))
 
 
-def _measure(folder: Path, shared: Cache, seed: int, rounds: int) -> dict[str, float]:
-    catalogue = workload.choose(folder / "catalogue", seed, stack_count=2, release_count=6, case_count=10)
-    cells = [cell for cell in plan(catalogue, full=True) if not cell.inapplicable]
-    print(f"{len(cells)} cells of {', '.join(case.name for case in catalogue.cases)}", file=sys.stderr)
+def _measure(folder: Path, shared: Cache, load: Workload, rounds: int, profile: bool) -> dict[str, float]:
+    cells = load.cells
+    print(f"{len(cells)} cells of {', '.join(sorted({cell.task.name for cell in cells}))}", file=sys.stderr)
     cache = Cache(folder / "cache")
     if (shared.root / "archives").is_dir():
         shutil.copytree(shared.root / "archives", cache.root / "archives", copy_function=os.link)
-    rivals = Rivals(folder / "rivals", cache, catalogue, cells, machine.cores())
+    rivals = Rivals(folder / "rivals", cache, load.catalogue, cells, machine.cores())
     built = [cache.root / "stacks", cache.root / "layers"]
 
     def ours() -> None:
         # Exit 1 only says that a cell is `other` or `blocked` and has no record.
-        command: list[str | Path] = [PROGRAMS / "repro", f"--catalogue={catalogue.root}", "run", "--matrix=full", "-q"]
-        run(command, folder, {"REPRO_CACHE": str(cache.root)}, allowed=(0, 1))
+        run([PROGRAMS / "repro", *load.arguments], folder, {"REPRO_CACHE": str(cache.root)}, allowed=(0, 1))
 
     times: dict[str, list[float]] = defaultdict(list)
 
@@ -73,8 +82,12 @@ def _measure(folder: Path, shared: Cache, seed: int, rounds: int) -> dict[str, f
         timed("warm tox", rivals.tox)
         timed("process per case", rivals.process_per_case)
     median = {label: statistics.median(taken) for label, taken in times.items()}
+    print(f"medians: {', '.join(f'{label} {taken:.1f} s' for label, taken in median.items())}", file=sys.stderr)
     cell_seconds = sum(cell.seconds for cell in load_results(folder / "results" / "results.json").cells)
     print(f"inside the cells, for each core: {cell_seconds / machine.cores():.2f} s", file=sys.stderr)
+    if profile:
+        rivals.profile()
+        _tell_profile(rivals.take_outcomes().values())
     ratios = {
         "warm": min(median["warm nox"], median["warm tox"]) / median["warm ours"],
         "new_envs": min(median["new nox"], median["new tox"]) / median["new ours"],
@@ -82,6 +95,17 @@ def _measure(folder: Path, shared: Cache, seed: int, rounds: int) -> dict[str, f
         "disk": min(disk_bytes(rivals.envs_of(tool)) for tool in ("nox", "tox")) / disk_bytes(*built),
     }
     return {key: round(ratio, 2) for key, ratio in ratios.items()}
+
+
+def _tell_profile(measurements: Iterable[str]) -> None:
+    bodies = 0.0
+    owners: Counter[str] = Counter()
+    for measured in map(json.loads, measurements):
+        bodies += measured["seconds"]
+        owners.update(measured["owners"])
+    print(f"the bodies alone, for each core: {bodies / machine.cores():.2f} s", file=sys.stderr)
+    for owner, own_seconds in owners.most_common(8):
+        print(f"  {own_seconds / owners.total():.1%} {owner}", file=sys.stderr)
 
 
 def _check_agreement(label: str, outcomes: dict[str, str], results: Path) -> None:

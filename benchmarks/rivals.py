@@ -2,20 +2,21 @@
 
 import json
 import shutil
-from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
+from typing import TypedDict
 
 from benchmarks.timing import PROGRAMS, run
 from repro.catalogue import Case, Catalogue
-from repro.cells import Cell
+from repro.cells import Cell, by_environment
 from repro.envs import archives, build, resolve
 from repro.envs.cache import Cache
 from repro.envs.unpack import unpack
+from repro.parallel import in_parallel
 from repro.running.kit import pack_kit
 
-PYTEST = ["pytest", "-q", "--forked", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:warnings", "peer_cells.py"]
+PYTEST = ["pytest", "-q", "--forked", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:warnings", "peer_suite.py"]
 NOXFILE = """
 import json, nox
 for name, env in json.load(open("envs.json")).items():
@@ -38,16 +39,23 @@ commands = python -m {pytest}
 """
 
 
+class Environment(TypedDict):
+    python: str
+    requirements: str
+    variables: dict[str, str]
+    pytest: list[str]
+
+
 class Rivals:
     def __init__(self, folder: Path, cache: Cache, catalogue: Catalogue, cells: Sequence[Cell], cores: int) -> None:
         self._folder, self._cores = folder, cores
         self._outcomes = folder / "outcomes.txt"
         unpack(archives.fetch(cache, pack_kit(cache, catalogue)), folder / "kit")
-        shutil.copy(Path(__file__).with_name("peer_cells.py"), folder)
-        groups: dict[str, list[Cell]] = defaultdict(list)
-        for cell in cells:
-            groups[f"{cell.setting.stack.name}_{cell.setting.subject.id}".replace(".", "_")].append(cell)
-        self._groups = groups
+        for script in Path(__file__).parent.glob("peer_*.py"):
+            shutil.copy(script, folder)
+        # The largest first, so that no core is left with a long one at the end.
+        ordered = sorted(chain(*by_environment(cells).values()), key=len, reverse=True)
+        self._groups = groups = {f"env{number}": group for number, group in enumerate(ordered)}
         self._envs = {name: self._describe(cache, name, group) for name, group in groups.items()}
         self._settings = {
             "PATH": f"{PROGRAMS}:/usr/bin:/bin",
@@ -61,12 +69,11 @@ class Rivals:
 
     def nox(self) -> None:
         """Sessions that exist are reused with no install step."""
-        with ThreadPoolExecutor(self._cores) as pool:
-            list(
-                pool.map(
-                    lambda name: run([PROGRAMS / "nox", "-R", "-s", name], self._folder, self._settings), self._envs
-                )
-            )
+        in_parallel(
+            lambda name: run([PROGRAMS / "nox", "-R", "-s", name], self._folder, self._settings),
+            self._envs,
+            self._cores,
+        )
 
     def tox(self) -> None:
         command: list[str | Path] = [
@@ -78,13 +85,12 @@ class Rivals:
         run(command, self._folder, self._settings)
 
     def process_per_case(self) -> None:
-        def one(job: tuple[str, str]) -> None:
-            variables = self._envs[job[0]]["variables"]
-            assert isinstance(variables, dict)
-            run([self.envs_of("nox") / job[0] / "bin/python", "peer_cells.py", job[1]], self._folder, variables)
+        jobs = [(name, "peer_cell.py", cell.id) for name, group in self._groups.items() for cell in group]
+        in_parallel(lambda job: self._python(*job), jobs, self._cores)
 
-        with ThreadPoolExecutor(self._cores) as pool:
-            list(pool.map(one, [(name, cell.id) for name, group in self._groups.items() for cell in group]))
+    def profile(self) -> None:
+        """Leaves each cell's measurements in place of its outcome."""
+        in_parallel(lambda name: self._python(name, "peer_profile.py"), self._envs, self._cores)
 
     def go_offline(self) -> None:
         """Once uv's cache is full, asking the index would only slow the peers."""
@@ -96,9 +102,12 @@ class Rivals:
     def take_outcomes(self) -> dict[str, str]:
         lines = self._outcomes.read_text().splitlines()
         self._outcomes.unlink()
-        return dict(line.rsplit(" ", 1) for line in lines)
+        return dict(line.split(" ", 1) for line in lines)
 
-    def _describe(self, cache: Cache, name: str, cells: list[Cell]) -> dict[str, object]:
+    def _python(self, name: str, *arguments: str) -> None:
+        run([self.envs_of("nox") / name / "bin/python", *arguments], self._folder, self._envs[name]["variables"])
+
+    def _describe(self, cache: Cache, name: str, cells: list[Cell]) -> Environment:
         setting = cells[0].setting
         stack = setting.stack
         pins = {package.name: package.version for package in (*stack.pypi, *setting.layers)}
@@ -107,13 +116,18 @@ class Rivals:
         requirements.write_text("".join(f"{package}=={version}\n" for package, version in pins.items()))
         suite = {
             "outcomes": str(self._outcomes),
-            "preload": [*stack.preload, *(layer.module for layer in setting.layers)],
+            # Not all that we preload: a peer pays for each import once in every environment.
+            "preload": [
+                *(module for module in stack.preload if module.startswith("tensorflow")),
+                *(layer.module for layer in setting.layers),
+            ],
             "cells": {
                 cell.id: {
                     "module": task.module,
                     "attribute": task.attribute,
                     "params": cell.params,
                     "control": cell.is_control,
+                    "fresh": task.declared.fresh,
                 }
                 for cell in cells
                 if isinstance(task := cell.task, Case)
@@ -123,6 +137,8 @@ class Rivals:
         variables = stack.environment("", str(self._folder / "kit"))
         del variables["PATH"], variables["PYTHONDONTWRITEBYTECODE"]
         variables |= {"PEER_SUITE": str(self._folder / f"{name}.json"), "PYTEST_PLUGINS": "pytest_forked"}
+        # Kernels and fonts keep files there.
+        variables["HOME"] = str(self._folder)
         return {
             "python": str(build.stack_python(cache, stack).resolve()),
             "requirements": requirements.name,
@@ -132,6 +148,5 @@ class Rivals:
 
     def _tox(self, name: str) -> str:
         env = self._envs[name]
-        assert isinstance(env["variables"], dict)
         variables = "".join(f"\n    {key}={value}" for key, value in env["variables"].items())
-        return TOX_ENV.format(**env | {"name": name, "variables": variables, "pytest": " ".join(PYTEST)})
+        return TOX_ENV.format_map({**env, "name": name, "variables": variables, "pytest": " ".join(PYTEST)})

@@ -1,14 +1,18 @@
-"""A seeded choice of stacks, releases and cases, as a catalogue of its own."""
+"""The cells that we and the peers run: a seeded grid, or one job of the nightly matrix."""
 
 import json
 import random
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.version import Version
 
 from repro.api.symptoms import Hangs
 from repro.catalogue import Case, Catalogue
+from repro.cells import Cell
+from repro.errors import UsageError
+from repro.matrix.plan import plan
 from repro.matrix.settings import admits
 
 LIBRARY = "stable-baselines"
@@ -16,11 +20,35 @@ LIBRARY = "stable-baselines"
 STACKS = ("tf1.12", "tf1.13", "tf1.14", "tf1.15")
 
 
-def choose(folder: Path, seed: int, stack_count: int, release_count: int, case_count: int) -> Catalogue:
+class Workload(NamedTuple):
+    catalogue: Catalogue
+    stack: str | None = None
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for cell in plan(self.catalogue, True, self.stack) if not cell.inapplicable]
+
+    @property
+    def arguments(self) -> list[str]:
+        """For `repro`."""
+        only = [f"--stack={self.stack}"] if self.stack else []
+        return [f"--catalogue={self.catalogue.root}", "run", "--matrix=full", "-q", *only]
+
+
+def nightly_job(stack: str) -> Workload:
+    job = Workload(Catalogue(), stack)
+    for cell in job.cells:
+        if isinstance(cell.task, Case) and _needs_our_harness(cell.task):
+            raise UsageError(f"Plain pytest cannot run {cell.task.name}. Choose a stack without it, such as tf1.13.")
+    return job
+
+
+def grid(folder: Path, seed: int, stack_count: int, release_count: int, case_count: int) -> Workload:
+    """Every chosen case on every chosen stack and release, as a catalogue of its own."""
     built_in, draw = Catalogue(), random.Random(seed)
     stacks = draw.sample(STACKS, stack_count)
     releases = sorted(draw.sample(built_in.matrix.subjects[LIBRARY].tested, release_count), key=Version)
-    portable = [case for case in built_in.cases if _suits_peers(case, releases)]
+    portable = [case for case in built_in.cases if _suits_grid(case, releases)]
     cases = draw.sample(portable, case_count)
 
     shutil.copytree(built_in.root / "matrix", folder / "matrix", ignore=shutil.ignore_patterns("*.py", "record"))
@@ -32,15 +60,17 @@ def choose(folder: Path, seed: int, stack_count: int, release_count: int, case_c
         with (folder / case.path.relative_to(built_in.root)).open("a") as copied:
             copied.write(f"\n{case.attribute} = {case.attribute}._replace(varies=['tensorflow'])\n")
     _narrow_matrix(folder, stacks, releases)
-    return Catalogue(folder)
+    return Workload(Catalogue(folder))
 
 
-def _suits_peers(case: Case, releases: list[str]) -> bool:
-    """Plain pytest can run it on every chosen release: it needs no environment of its own, and ends by itself."""
+def _needs_our_harness(case: Case) -> bool:
     declared = case.declared
-    special = declared.fresh or declared.writer or declared.hides or declared.intermittent or len(case.needs) > 1
+    return bool(declared.writer or declared.hides or declared.intermittent) or isinstance(declared.symptom, Hangs)
+
+
+def _suits_grid(case: Case, releases: list[str]) -> bool:
     applies = case.library == LIBRARY and all(admits(case.needs[0], release) for release in releases)
-    return applies and not special and not isinstance(declared.symptom, Hangs)
+    return applies and len(case.needs) == 1 and not case.declared.fresh and not _needs_our_harness(case)
 
 
 def _narrow_matrix(folder: Path, stacks: list[str], releases: list[str]) -> None:
