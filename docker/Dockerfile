@@ -20,7 +20,7 @@ RUN SSL_CERT_FILE=/build/ca-bundle.pem \
 FROM ${BASE_IMAGE}
 LABEL rl-repro.part=unfinished
 COPY --from=interpreter /opt/python /opt/python
-COPY site /opt/python/
+ADD site.tar /opt/python/
 COPY finish /opt/finish
 RUN export LANG=C.UTF-8 \
     && seq 0 3 | xargs -P 4 -I SHARE /opt/python/bin/python -I -B /opt/finish/compile_child.py /opt/python/lib SHARE 4 \

@@ -1,10 +1,10 @@
 """The connection to the Docker engine, and its failures in plain words."""
 
 import io
+import posixpath
 import tarfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 from typing import IO, Any
 
 import docker.errors
@@ -42,17 +42,23 @@ def telling(doing: str) -> Iterator[None]:
         ) from error
 
 
-def write_tar(target: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:
+def write_tar(target: IO[bytes], members: Iterable[tuple[str, bytes | IO[bytes]]]) -> None:
     """Owned by root and readable by all, whatever this machine's users and umask are."""
-    folders = {PurePosixPath(".")}
-    with tarfile.open(fileobj=target, mode="w") as archive:
+    folders = {""}
+
+    def add_folder(folder: str) -> None:
+        if folder not in folders:
+            folders.add(folder)
+            add_folder(posixpath.dirname(folder))
+            info = tarfile.TarInfo(folder)
+            info.type, info.mode = tarfile.DIRTYPE, 0o755
+            archive.addfile(info)
+
+    with tarfile.TarFile(fileobj=target, mode="w", copybufsize=2**20) as archive:
         for name, content in members:
-            for folder in reversed(PurePosixPath(name).parents):
-                if folder not in folders:
-                    folders.add(folder)
-                    info = tarfile.TarInfo(str(folder))
-                    info.type, info.mode = tarfile.DIRTYPE, 0o755
-                    archive.addfile(info)
+            add_folder(posixpath.dirname(name))
+            stream = io.BytesIO(content) if isinstance(content, bytes) else content
             info = tarfile.TarInfo(name)
-            info.size, info.mode = len(content), 0o755
-            archive.addfile(info, io.BytesIO(content))
+            info.size, info.mode = stream.seek(0, io.SEEK_END), 0o755
+            stream.seek(0)
+            archive.addfile(info, stream)

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import requests.utils
 
@@ -103,7 +103,7 @@ def _build(client: Any, context: Any, stack: Stack) -> None:
             )
 
 
-def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
+def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes | IO[bytes]]]:
     from repro.envs import resolve
 
     bundle = (
@@ -118,9 +118,16 @@ def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
         yield f"installer/{name}", content
     for path in conda.fetch(cache, stack.conda):
         yield f"conda/{path.name}", path.read_bytes()
-    site = f"site/lib/python{stack.python}/site-packages"
-    yield f"{site}/rl-repro-stack.txt", stack.name.encode()
-    for path in in_parallel(lambda package: archives.fetch(cache, package), stack.pypi):
-        yield from ((f"{site}/{name}", content) for name, content in importable_files(path))
+    # As one file: the engine unpacks, hashes and removes each file of a context, and a stack has some 20,000.
+    with tempfile.TemporaryFile(dir=cache.root) as site:
+        engine.write_tar(site, _site(cache, stack))
+        yield "site.tar", site
     yield "finish/compile_child.py", build.COMPILER.read_bytes()
     yield "finish/import_check.py", f"import os; os.environ.update({dict(stack.env)!r}); {stack.import_check}".encode()
+
+
+def _site(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
+    folder = f"lib/python{stack.python}/site-packages"
+    yield f"{folder}/rl-repro-stack.txt", stack.name.encode()
+    for path in in_parallel(lambda package: archives.fetch(cache, package), stack.pypi):
+        yield from ((f"{folder}/{name}", content) for name, content in importable_files(path))
