@@ -6,6 +6,7 @@ python -m benchmarks.commands [WORD...]   only the rows whose name has one of th
 import os
 import shlex
 import shutil
+import statistics
 import sys
 import tempfile
 from functools import partial
@@ -13,16 +14,20 @@ from pathlib import Path
 
 from benchmarks.history import write_history
 from benchmarks.timing import PROGRAMS, run, seconds
+from repro.catalogue import Catalogue
+from repro.envs.build import stack_python
+from repro.envs.cache import Cache
+from repro.results import load_results
 
 PROJECT = Path(__file__).parents[1]
 PATCHED = "repro check pretrain_twice --release=stable-baselines==2.10.2 --patch=pretrain.patch"
 ONE_RELEASE = "repro run -q --matrix=full -k 'tf1.15-stable-baselines-2.10.2 and not writer'"
+ONE_CELL = "repro run -q --matrix=full -k 'vec_env_same_seed[tf1.15-stable-baselines-2.10.2]'"
 COMMANDS = {
     "core": "repro run -q",
     "core through pytest": f"pytest -q {shlex.quote(str(PROJECT / 'repro'))}",
     "core with xdist": "repro run -q -n 2",
     "core in Docker": "repro run -q --backend=docker",
-    "one cell": "repro run -q --matrix=full -k 'vec_env_same_seed[tf1.15-stable-baselines-2.10.2]'",
     "one release": ONE_RELEASE,
     "one release in Docker": f"{ONE_RELEASE} --backend=docker",
     "check, a script": "repro check sums_bug.py --source=long --base=first --head=main",
@@ -48,12 +53,29 @@ def main() -> None:
         for label, command in COMMANDS.items():
             if any(word in label for word in words):
                 print(f"{label}: {_warm(label, command, folder):.1f} s", flush=True)
+        if any(word in "one cell" for word in words):
+            _one_cell(folder)
         if any(word in "cores" for word in words):
             cores = sorted(os.sched_getaffinity(0))
             os.sched_setaffinity(0, cores[:2])
             two = _warm("two cores", ONE_RELEASE, folder)
             os.sched_setaffinity(0, cores[:1])
             print(f"two cores over one: {_warm('one core', ONE_RELEASE, folder, warm_up=False) / two:.2f}x")
+
+
+def _one_cell(folder: Path) -> None:
+    """Against what it cannot avoid: the stack's import in a bare interpreter, and the case."""
+    stack = Catalogue().matrix.stack("tf1.15")
+    python = stack_python(Cache(), stack)
+    imports: list[str | Path] = [python, "-c", f"{stack.import_check}; import os; os._exit(0)"]
+    rounds = []
+    for _ in range(7):
+        total = _warm("one cell", ONE_CELL, folder, warm_up=False)
+        (cell,) = load_results(folder / "results" / "results.json").cells
+        importing = seconds("import", partial(run, imports, folder, stack.environment(str(python.parent), "")))
+        rounds.append((total, importing, cell.seconds))
+    total, importing, case = map(statistics.median, zip(*rounds, strict=True))
+    print(f"one cell: {total:.2f} s; the stack's import: {importing:.2f} s; the case: {case:.2f} s")
 
 
 def _warm(label: str, command: str, folder: Path, warm_up: bool = True) -> float:

@@ -40,6 +40,8 @@ def command(root: Path, out: str, timeout: float | None, as_json: bool, argument
     isolated = ["--noconftest", "-c", os.devnull, f"--rootdir={root}", "--disable-plugin-autoload", "--assert=plain"]
     ours = ["-p", "repro.plugin", "-p", "xdist.plugin", "-o", f"cache_dir={Path(out).resolve() / '.pytest_cache'}"]
     ours += ["--no-header", f"--out={out}", *([f"--cell-timeout={timeout:f}"] if timeout else [])]
+    # It collects garbage several times at the end, to find faults in tests. No cell runs in this process.
+    ours += ["-p", "no:unraisableexception"]
     listener = Listener()
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         status = pytest.main([*isolated, *ours, str(root / "cases"), *arguments], plugins=[listener])
