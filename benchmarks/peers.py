@@ -84,7 +84,7 @@ def _measure(folder: Path, shared: Cache, load: Workload, rounds: int, profile: 
     median = {label: statistics.median(taken) for label, taken in times.items()}
     print(f"medians: {', '.join(f'{label} {taken:.1f} s' for label, taken in median.items())}", file=sys.stderr)
     cell_seconds = sum(cell.seconds for cell in load_results(folder / "results" / "results.json").cells)
-    print(f"inside the cells, for each core: {cell_seconds / machine.cores():.2f} s", file=sys.stderr)
+    print(f"inside the cells of our last run, for each core: {cell_seconds / machine.cores():.2f} s", file=sys.stderr)
     if profile:
         rivals.profile()
         _tell_profile(rivals.take_outcomes().values())
