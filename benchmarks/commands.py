@@ -14,10 +14,10 @@ from pathlib import Path
 
 from benchmarks.history import write_history
 from benchmarks.timing import PROGRAMS, run, seconds
-from repro.catalogue import Catalogue
-from repro.envs.build import stack_python
-from repro.envs.cache import Cache
-from repro.results import load_results
+from repro.catalogue.cases import Catalogue
+from repro.model.results import load_results
+from repro.packages.cache import Cache
+from repro.packages.install import stack_python
 
 PROJECT = Path(__file__).parents[1]
 PATCHED = "repro check pretrain_twice --release=stable-baselines==2.10.2 --patch=pretrain.patch"

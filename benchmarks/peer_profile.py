@@ -17,7 +17,7 @@ import peer_cell
 def owner(file, function):
     if "tensorflow" in function or re.search(r"/site-packages/(tensorflow|google)", file):
         return "TensorFlow, native" if file == "~" else "TensorFlow, Python"
-    package = re.search(r"/(?:site-packages|kit)/(\w+)", file)
+    package = re.search(r"/(?:site-packages|bundle)/(\w+)", file)
     return package.group(1) if package else "standard library"
 
 

@@ -18,10 +18,10 @@ import click
 from benchmarks.rivals import Rivals
 from benchmarks.timing import PROGRAMS, run, seconds
 from benchmarks.workload import Workload, grid, nightly_job
-from repro import machine
-from repro.envs.cache import Cache, disk_bytes
-from repro.errors import ReproError
-from repro.results import load_results
+from repro.model.results import load_results
+from repro.packages.cache import Cache, disk_bytes
+from repro.support import machine
+from repro.support.errors import ReproError
 
 STACKS, RELEASES, CASES = 2, 6, 10
 

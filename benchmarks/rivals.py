@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TypedDict
 
 from benchmarks.timing import PROGRAMS, run
-from repro.catalogue import Case, Catalogue
-from repro.cells import Cell, by_environment
-from repro.envs import archives, build, resolve
-from repro.envs.cache import Cache
-from repro.envs.unpack import unpack
-from repro.parallel import in_parallel
-from repro.running.kit import pack_kit
+from repro.backends.bundle import pack_bundle
+from repro.catalogue.cases import Case, Catalogue
+from repro.model.cells import Cell, by_environment
+from repro.packages import archives, install, resolve
+from repro.packages.cache import Cache
+from repro.packages.unpack import unpack
+from repro.support.parallel import in_parallel
 
 PYTEST = ["pytest", "-q", "--forked", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:warnings", "peer_suite.py"]
 NOXFILE = """
@@ -50,7 +50,7 @@ class Rivals:
     def __init__(self, folder: Path, cache: Cache, catalogue: Catalogue, cells: Sequence[Cell], cores: int) -> None:
         self._folder, self._cores = folder, cores
         self._outcomes = folder / "outcomes.txt"
-        unpack(archives.fetch(cache, pack_kit(cache, catalogue)), folder / "kit")
+        unpack(archives.fetch(cache, pack_bundle(cache, catalogue)), folder / "bundle")
         for script in Path(__file__).parent.glob("peer_*.py"):
             shutil.copy(script, folder)
         # The largest first, so that no core is left with a long one at the end.
@@ -93,7 +93,7 @@ class Rivals:
         in_parallel(lambda name: self._python(name, "peer_profile.py"), self._envs, self._cores)
 
     def go_offline(self) -> None:
-        """Once uv's cache is full, asking the index would only slow the peers."""
+        """SingleFlight uv's cache is full, asking the index would only slow the peers."""
         self._settings["UV_OFFLINE"] = "1"
 
     def envs_of(self, tool: str) -> Path:
@@ -134,13 +134,13 @@ class Rivals:
             },
         }
         (self._folder / f"{name}.json").write_text(json.dumps(suite))
-        variables = stack.environment("", str(self._folder / "kit"))
+        variables = stack.environment("", str(self._folder / "bundle"))
         del variables["PATH"], variables["PYTHONDONTWRITEBYTECODE"]
         variables |= {"PEER_SUITE": str(self._folder / f"{name}.json"), "PYTEST_PLUGINS": "pytest_forked"}
         # Kernels and fonts keep files there.
         variables["HOME"] = str(self._folder)
         return {
-            "python": str(build.stack_python(cache, stack).resolve()),
+            "python": str(install.stack_python(cache, stack).resolve()),
             "requirements": requirements.name,
             "variables": variables | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
             "pytest": PYTEST,

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from repro.api.symptoms import Hangs
-from repro.catalogue import Case, Catalogue
-from repro.cells import Cell
-from repro.errors import UsageError
-from repro.matrix.plan import plan
-from repro.matrix.settings import admits
+from repro.catalogue.cases import Case, Catalogue
+from repro.model.cells import Cell
+from repro.planning.selection import plan
+from repro.planning.settings import admits
+from repro.support.errors import UsageError
 
 LIBRARY = "stable-baselines"
 # The releases run on each of these.

@@ -1,3 +1,3 @@
-from repro.cli import main
+from repro.cli.main import main
 
 main()

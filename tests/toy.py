@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from repro.catalogue import BUILT_IN
-from repro.envs.index import index_url
+from repro.catalogue.cases import BUILT_IN
+from repro.packages.index import index_url
 
 REPRO = Path(sys.executable).with_name("repro")
 REAL_INDEX = index_url()

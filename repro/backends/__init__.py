@@ -1,9 +1,9 @@
 """Backends start workers: on this machine, or in Docker."""
 
-from repro import machine
 from repro.backends.protocol import Backend
-from repro.envs.cache import Cache
-from repro.errors import HarnessError, UsageError
+from repro.packages.cache import Cache
+from repro.support import machine
+from repro.support.errors import HarnessError, UsageError
 
 NAMES = ("local", "docker")
 

@@ -11,15 +11,15 @@ from typing import Any
 import docker.errors
 from docker.utils.socket import SocketError, frames_iter
 
-from repro import machine
 from repro.backends import engine, images
 from repro.backends.protocol import WORKER_ARGUMENTS, Placed, modules_in
-from repro.envs import archives
-from repro.envs.artifacts import Artifact
-from repro.envs.cache import Cache
-from repro.envs.stack import Stack
-from repro.envs.unpack import importable_files
-from repro.once import Once
+from repro.model.artifacts import Artifact
+from repro.model.stack import Stack
+from repro.packages import archives
+from repro.packages.cache import Cache
+from repro.packages.unpack import importable_files
+from repro.support import machine
+from repro.support.single_flight import SingleFlight
 
 # A volume that only the engine can write: its files belong to root. Unlike a bind mount, it also works
 # with an engine on another machine.
@@ -35,7 +35,7 @@ class DockerBackend:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._connection: Once[None, Any] = Once()
+        self._connection: SingleFlight[None, Any] = SingleFlight()
 
     @property
     def client(self) -> Any:
@@ -56,23 +56,23 @@ class DockerBackend:
     def build(self, stack: Stack) -> None:
         images.ensure(self.client, self._cache, stack)
 
-    def start(self, stack: Stack, kit: Artifact) -> "DockerChannel":
-        return DockerChannel(self.client, self._cache, stack, kit)
+    def start(self, stack: Stack, bundle: Artifact) -> "DockerChannel":
+        return DockerChannel(self.client, self._cache, stack, bundle)
 
 
 class DockerChannel:
-    def __init__(self, client: Any, cache: Cache, stack: Stack, kit: Artifact) -> None:
+    def __init__(self, client: Any, cache: Cache, stack: Stack, bundle: Artifact) -> None:
         self._client, self._cache = client, cache
-        self._scripts: Once[Path, str] = Once()
+        self._scripts: SingleFlight[Path, str] = SingleFlight()
         self._copying = threading.Lock()
         with engine.telling(f"start a worker on {stack.name}"):
-            self._container = _create(client, stack, f"{VOLUME}/{_folder_of(kit)}")
+            self._container = _create(client, stack, f"{VOLUME}/{_folder_of(bundle)}")
             try:
                 self._socket = client.attach_socket(
                     self._container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
                 )
                 client.start(self._container)
-                self.place(kit)
+                self.place(bundle)
                 self.send(b"\n")
             except BaseException:
                 _remove(client, self._container)
@@ -115,7 +115,7 @@ class DockerChannel:
         return f"{VOLUME}/{folder}"
 
 
-def _create(client: Any, stack: Stack, kit_path: str) -> str:
+def _create(client: Any, stack: Stack, bundle_path: str) -> str:
     slots = machine.slots()
     memory = (slots + 1) * machine.CELL_MEMORY
     limits = client.create_host_config(
@@ -132,7 +132,7 @@ def _create(client: Any, stack: Stack, kit_path: str) -> str:
     )
     created = client.create_container(
         images.tag_of(stack),
-        # It waits for a first line, which says that the kit has been copied in.
+        # It waits for a first line, which says that the bundle has been copied in.
         entrypoint=["sh", "-c", 'read -r ready && exec "$@"', "sh", f"{PROGRAMS}/python", *WORKER_ARGUMENTS],
         # Not detached, so the input closes when our connection does. The worker then ends and is removed.
         stdin_open=True,
@@ -140,7 +140,7 @@ def _create(client: Any, stack: Stack, kit_path: str) -> str:
         user="65534:65534",
         hostname="localhost",
         working_dir="/tmp",
-        environment=stack.environment(PROGRAMS, kit_path),
+        environment=stack.environment(PROGRAMS, bundle_path),
         # The SDK would add the proxies of ~/.docker/config.json, with their passwords.
         use_config_proxy=False,
         volumes=[VOLUME],

@@ -10,8 +10,8 @@ from typing import IO, Any
 import docker.errors
 
 import docker
-from repro.errors import HarnessError
-from repro.text import without_credentials
+from repro.support.errors import HarnessError
+from repro.support.text import without_credentials
 
 PLATFORM = "linux/amd64"
 LABEL = "rl-repro.part"

@@ -9,15 +9,15 @@ from typing import IO, Any
 
 import requests.utils
 
-from repro import progress
 from repro.backends import engine
-from repro.envs import archives, build, conda
-from repro.envs.cache import Cache, digest
-from repro.envs.stack import Stack
-from repro.envs.unpack import importable_files
-from repro.errors import HarnessError
-from repro.parallel import in_parallel
-from repro.text import inert, without_credentials
+from repro.model.stack import Stack
+from repro.packages import archives, conda, install
+from repro.packages.cache import Cache, digest
+from repro.packages.unpack import importable_files
+from repro.support import progress
+from repro.support.errors import HarnessError
+from repro.support.parallel import in_parallel
+from repro.support.text import inert, without_credentials
 
 REPOSITORY = "rl-repro-stack"
 _PROXIES = [spelled for name in ("http_proxy", "https_proxy", "no_proxy") for spelled in (name, name.upper())]
@@ -30,7 +30,7 @@ def dockerfile() -> bytes:
 
 
 def tag_of(stack: Stack) -> str:
-    recipe = [dockerfile(), conda.CHILD.read_bytes(), build.COMPILER.read_bytes(), os.environ.get("REPRO_BASE_IMAGE")]
+    recipe = [dockerfile(), conda.CHILD.read_bytes(), install.COMPILER.read_bytes(), os.environ.get("REPRO_BASE_IMAGE")]
     return f"{REPOSITORY}:{stack.name}-{digest((recipe, stack.conda, stack.pypi))}"
 
 
@@ -104,7 +104,7 @@ def _build(client: Any, context: Any, stack: Stack) -> None:
 
 
 def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes | IO[bytes]]]:
-    from repro.envs import resolve
+    from repro.packages import resolve
 
     bundle = (
         os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH
@@ -122,7 +122,7 @@ def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes | IO[bytes
     with tempfile.TemporaryFile(dir=cache.root) as site:
         engine.write_tar(site, _site(cache, stack))
         yield "site.tar", site
-    yield "finish/compile_child.py", build.COMPILER.read_bytes()
+    yield "finish/compile_child.py", install.COMPILER.read_bytes()
     yield "finish/import_check.py", f"import os; os.environ.update({dict(stack.env)!r}); {stack.import_check}".encode()
 
 

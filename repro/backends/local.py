@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from repro import machine
 from repro.backends.protocol import WORKER_ARGUMENTS, Placed, modules_in
-from repro.envs import build
-from repro.envs.artifacts import Artifact
-from repro.envs.cache import Cache
-from repro.envs.stack import Stack
-from repro.errors import HarnessError
+from repro.model.artifacts import Artifact
+from repro.model.stack import Stack
+from repro.packages import install
+from repro.packages.cache import Cache
+from repro.support import machine
+from repro.support.errors import HarnessError
 
 
 class LocalBackend:
@@ -32,21 +32,21 @@ class LocalBackend:
             raise HarnessError("This kernel does not list child processes in /proc. Use --backend=docker.")
 
     def is_built(self, stack: Stack) -> bool:
-        return self._cache.has("stacks", build.stack_key(stack))
+        return self._cache.has("stacks", install.stack_key(stack))
 
     def build(self, stack: Stack) -> None:
         self.check()
-        build.stack_python(self._cache, stack)
+        install.stack_python(self._cache, stack)
 
-    def start(self, stack: Stack, kit: Artifact) -> "LocalChannel":
-        return LocalChannel(self._cache, stack, kit)
+    def start(self, stack: Stack, bundle: Artifact) -> "LocalChannel":
+        return LocalChannel(self._cache, stack, bundle)
 
 
 class LocalChannel:
-    def __init__(self, cache: Cache, stack: Stack, kit: Artifact) -> None:
+    def __init__(self, cache: Cache, stack: Stack, bundle: Artifact) -> None:
         self._cache, self._stack = cache, stack
-        python = build.stack_python(cache, stack)
-        environment = stack.environment(str(python.parent), str(build.layer(cache, kit, stack)))
+        python = install.stack_python(cache, stack)
+        environment = stack.environment(str(python.parent), str(install.layer(cache, bundle, stack)))
         self._process = subprocess.Popen(
             [python, *WORKER_ARGUMENTS],
             stdin=subprocess.PIPE,
@@ -62,7 +62,7 @@ class LocalChannel:
         self._input, self._output = self._process.stdin, self._process.stdout
 
     def place(self, artifact: Artifact) -> Placed:
-        folder = build.layer(self._cache, artifact, self._stack)
+        folder = install.layer(self._cache, artifact, self._stack)
         return Placed(str(folder), modules_in(os.listdir(folder)))
 
     def place_script(self, script: Path) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from repro.envs.artifacts import Artifact
-from repro.envs.stack import Stack
+from repro.model.artifacts import Artifact
+from repro.model.stack import Stack
 
 WORKER_ARGUMENTS = ("-m", "repro.worker")
 
@@ -44,8 +44,8 @@ class Backend(Protocol):
 
     def build(self, stack: Stack) -> None: ...
 
-    def start(self, stack: Stack, kit: Artifact) -> Channel:
-        """Start a worker on the stack, with only the kit on its import path."""
+    def start(self, stack: Stack, bundle: Artifact) -> Channel:
+        """Start a worker on the stack, with only the bundle on its import path."""
 
 
 def modules_in(names: list[str]) -> list[str]:

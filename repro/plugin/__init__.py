@@ -23,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    from repro.catalogue import is_catalogue
+    from repro.catalogue.cases import is_catalogue
 
     paths = [Path(config.invocation_params.dir, argument.partition("::")[0]).resolve() for argument in config.args]
     roots = {next(filter(is_catalogue, (path, *path.parents)), None) for path in paths} - {None}

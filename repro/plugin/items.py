@@ -6,9 +6,9 @@ from typing import Any
 
 import pytest
 
-from repro.cells import Cell
-from repro.results import CellResult
-from repro.text import inert, one_line
+from repro.model.cells import Cell
+from repro.model.results import CellResult
+from repro.support.text import inert, one_line
 
 Resolve = Callable[[Cell], CellResult]
 

@@ -6,15 +6,16 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from repro import files, machine, tables
-from repro.catalogue import Catalogue
-from repro.envs.cache import Cache
-from repro.errors import ReproError
-from repro.matrix import plan
-from repro.matrix.record import Record
+from repro.catalogue.cases import Catalogue
+from repro.catalogue.record import Record
+from repro.model.results import CellResult, Results
+from repro.packages.cache import Cache
+from repro.planning import selection
 from repro.plugin.items import CellItem
-from repro.results import CellResult, Results
-from repro.text import one_line
+from repro.reporting import outputs
+from repro.support import files, machine
+from repro.support.errors import ReproError
+from repro.support.text import one_line
 
 RESULT_ATTRIBUTE = "repro_result"
 
@@ -71,7 +72,7 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.results and self.results.cells:
             terminalreporter.section("compatibility")
-            terminalreporter.write_line(tables.terminal(self.results))
+            terminalreporter.write_line(outputs.terminal(self.results))
         for note in self._notes:
             terminalreporter.write_line(one_line(note))
 
@@ -84,16 +85,16 @@ class Reporter:
             platform=machine.platform_name(),
             cells=cells,
             cases=[case.info for case in cases],
-            releases=plan.known_releases(matrix),
+            releases=selection.known_releases(matrix),
             planned=len(self._planned),
             partial=partial,
             shard="{}/{}".format(*option.shard) if option.shard else None,
         )
         if option.update:
-            existing = {cell.id for cell in plan.plan(self._catalogue, full=True)}
+            existing = {cell.id for cell in selection.plan(self._catalogue, full=True)}
             cache = Cache()
             with cache.writing(), cache.locked("record"):
                 changed = Record(matrix.folder).update(cells, existing)
             self._notes.append(f"The record changed in {changed} cells.")
-        tables.write_all(self.results, Path(self._config.invocation_params.dir, option.out))
+        outputs.write_all(self.results, Path(self._config.invocation_params.dir, option.out))
         self._notes.append(f"Results and tables are in {option.out}")

@@ -14,21 +14,22 @@ from typing import Any
 import msgspec
 import pytest
 
-from repro import backends, progress
-from repro.catalogue import BUILT_IN, Case, Catalogue
-from repro.cells import Cell
-from repro.envs.cache import Cache
-from repro.envs.checkouts import Checkout, is_url
-from repro.envs.source import Source
-from repro.errors import ReproError, UsageError
-from repro.matrix import plan
-from repro.matrix.record import Record
+from repro import backends
+from repro.catalogue.cases import BUILT_IN, Case, Catalogue
+from repro.catalogue.record import Record
+from repro.model.cells import Cell
+from repro.model.results import UNRECORDABLE, CellResult
+from repro.packages.cache import Cache
+from repro.planning import selection
 from repro.plugin.items import CaseFile, CellItem
 from repro.plugin.reporter import RESULT_ATTRIBUTE, Reporter
-from repro.results import UNRECORDABLE, CellResult
 from repro.running.cell import Options
 from repro.running.runner import Runner
-from repro.text import one_line, without_credentials
+from repro.sources.checkouts import Checkout, is_url
+from repro.sources.source import Source
+from repro.support import progress
+from repro.support.errors import ReproError, UsageError
+from repro.support.text import one_line, without_credentials
 
 
 @contextmanager
@@ -64,9 +65,9 @@ class CatalogueSession:
             self._resources.callback(
                 signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
             )
-        self._cells = plan.plan(catalogue, self._option.matrix == "full", self._option.stack, self._source())
+        self._cells = selection.plan(catalogue, self._option.matrix == "full", self._option.stack, self._source())
         self._by_file: dict[Path, list[Cell]] = defaultdict(list)
-        for cell in plan.shard(self._cells, *self._option.shard) if self._option.shard else self._cells:
+        for cell in selection.shard(self._cells, *self._option.shard) if self._option.shard else self._cells:
             assert isinstance(cell.task, Case)
             self._by_file[cell.task.path].append(cell)
         for path in self._by_file:
@@ -91,7 +92,7 @@ class CatalogueSession:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["repro_gate"] = self._shared_folder
+        node.workerinput["repro_lock_folder"] = self._shared_folder
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -132,9 +133,9 @@ class CatalogueSession:
         options = Options(
             option.backend, option.cell_timeout, option.repeat, option.fresh, 1 if from_controller else None
         )
-        gate = from_controller.get("repro_gate")
+        exclusive_run = from_controller.get("repro_lock_folder")
         with told_in_one_line():
-            return self._resources.enter_context(Runner(self.catalogue, options, gate and Path(gate)))
+            return self._resources.enter_context(Runner(self.catalogue, options, exclusive_run and Path(exclusive_run)))
 
     def _source(self) -> Source | None:
         option = self._option

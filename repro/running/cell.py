@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from repro import machine
 from repro.api.symptoms import Hangs
 from repro.backends.protocol import Placed
-from repro.catalogue import Case
-from repro.cells import Cell, Script
-from repro.envs.artifacts import module_name
-from repro.errors import HarnessError
-from repro.judge import Judgement, combine, judge, judge_writer
-from repro.observation import Observation
-from repro.running.gate import Gate
+from repro.catalogue.cases import Case
+from repro.judging.verdicts import Judgement, combine, judge, judge_writer
+from repro.model.artifacts import module_name
+from repro.model.cells import Cell, Script
+from repro.model.observation import Observation
+from repro.running.exclusive_run import ExclusiveRun
 from repro.running.workers import Worker
+from repro.support import machine
+from repro.support.errors import HarnessError
 
 DEFAULT_TIMEOUT = 60.0
 OUTPUT_KEPT = 4000
@@ -40,7 +40,12 @@ class Outcome:
 
 
 def run_cell(
-    cell: Cell, worker: Worker, gate: Gate, options: Options, files: dict[str, str], watched: Sequence[str]
+    cell: Cell,
+    worker: Worker,
+    exclusive_run: ExclusiveRun,
+    options: Options,
+    files: dict[str, str],
+    watched: Sequence[str],
 ) -> Outcome:
     """`files` start in the cell's folder. `watched` names the packages whose versions are wanted."""
     placed = [worker.place(artifact) for artifact in cell.setting.layers + cell.setting.dependencies]
@@ -50,10 +55,10 @@ def run_cell(
     runs: list[tuple[Judgement, Observation]] = []
     for seed in range(1 if cell.writes else max(options.repeat, intermittent)):
         attempt = job | {"seed": seed, "fresh": job["fresh"] or bool(intermittent)}
-        with gate.together():
+        with exclusive_run.together():
             seen = worker.observe(attempt)
         if seen.timed_out:
-            with gate.alone():
+            with exclusive_run.alone():
                 seen = worker.observe(attempt)
         _check_origins(cell, placed, seen)
         runs.append(((judge_writer if cell.writes else judge)(seen, cell.symptom, modules), seen))

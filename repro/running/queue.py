@@ -4,8 +4,8 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from repro.cells import Cell, by_environment
-from repro.envs.stack import Stack
+from repro.model.cells import Cell, by_environment
+from repro.model.stack import Stack
 
 
 class CellQueue:

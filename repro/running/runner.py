@@ -10,33 +10,34 @@ from typing import Self
 
 import msgspec
 
-from repro import backends, machine, progress
-from repro.catalogue import Case, Catalogue
-from repro.cells import Cell
-from repro.envs.cache import Cache
-from repro.errors import ReproError
-from repro.judge import Judgement, given_control
-from repro.once import Once
-from repro.results import CellResult
+from repro import backends
+from repro.backends.bundle import pack_bundle
+from repro.catalogue.cases import Case, Catalogue
+from repro.judging.verdicts import Judgement, given_control
+from repro.model.cells import Cell
+from repro.model.results import CellResult
+from repro.packages.cache import Cache
 from repro.running.cell import Options, Outcome, run_cell
-from repro.running.gate import Gate
-from repro.running.kit import pack_kit
+from repro.running.exclusive_run import ExclusiveRun
 from repro.running.queue import CellQueue
 from repro.running.workers import WorkerPool
+from repro.support import machine, progress
+from repro.support.errors import ReproError
+from repro.support.single_flight import SingleFlight
 
 
 class Runner:
     """A cell runs once in a runner's life. No outcome outlives the runner."""
 
-    def __init__(self, catalogue: Catalogue, options: Options, gate_folder: Path | None = None) -> None:
+    def __init__(self, catalogue: Catalogue, options: Options, lock_folder: Path | None = None) -> None:
         self.catalogue = catalogue
         self.cache = Cache()
         self.backend = backends.create(options.backend, self.cache)
         self._options = options
         self._slots = options.slots or machine.slots()
-        self._gate_folder = gate_folder
-        self._ready: Once[None, tuple[WorkerPool, Gate]] = Once()
-        self._outcomes: Once[Cell, Outcome] = Once()
+        self._lock_folder = lock_folder
+        self._ready: SingleFlight[None, tuple[WorkerPool, ExclusiveRun]] = SingleFlight()
+        self._outcomes: SingleFlight[Cell, Outcome] = SingleFlight()
         self._scheduled: set[Cell] = set()
         self._queues: list[CellQueue] = []
         self._resources = ExitStack()
@@ -95,13 +96,13 @@ class Runner:
             output=outcome.output if verdict != "pass" else "",
         )
 
-    def _prepare(self) -> tuple[WorkerPool, Gate]:
-        def prepare() -> tuple[WorkerPool, Gate]:
+    def _prepare(self) -> tuple[WorkerPool, ExclusiveRun]:
+        def prepare() -> tuple[WorkerPool, ExclusiveRun]:
             self.backend.check()
             scratch = self._resources.enter_context(self.cache.leased())
-            pool = WorkerPool(self.backend, pack_kit(self.cache, self.catalogue), self._slots)
+            pool = WorkerPool(self.backend, pack_bundle(self.cache, self.catalogue), self._slots)
             self._resources.callback(pool.close)
-            return pool, Gate(self._gate_folder or scratch)
+            return pool, ExclusiveRun(self._lock_folder or scratch)
 
         return self._ready.get(None, prepare)
 
@@ -129,10 +130,10 @@ class Runner:
         if written.judgement.verdict != "pass":
             return replace(written, versions={}, seconds=0.0, files={})
         try:
-            pool, gate = self._prepare()
+            pool, exclusive_run = self._prepare()
             with pool.worker(cell.setting.stack) as worker:
                 outcome = run_cell(
-                    cell, worker, gate, self._options, written.files, list(self.catalogue.matrix.subjects)
+                    cell, worker, exclusive_run, self._options, written.files, list(self.catalogue.matrix.subjects)
                 )
         except ReproError as error:
             return Outcome(Judgement("error", str(error)))

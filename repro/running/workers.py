@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 
 from repro.backends.protocol import Backend, Channel, Placed
-from repro.envs.artifacts import Artifact
-from repro.envs.stack import Stack
-from repro.errors import HarnessError
-from repro.observation import Observation
-from repro.once import Once
+from repro.model.artifacts import Artifact
+from repro.model.observation import Observation
+from repro.model.stack import Stack
+from repro.support.errors import HarnessError
+from repro.support.single_flight import SingleFlight
 
 # Beyond the job's own limits: enough for the slowest import of a stack.
 PATIENCE_SECONDS = 700
@@ -33,7 +33,7 @@ class Worker:
         self.broken = False
         self._ids = itertools.count()
         self._waiting: dict[int, Future[Answer]] = {}
-        self._placed: Once[Artifact, Placed] = Once()
+        self._placed: SingleFlight[Artifact, Placed] = SingleFlight()
         self._sending = threading.Lock()
         self._noise = ""
         self._send({"preload": stack.preload, "subjects": 2 * slots})
@@ -92,11 +92,11 @@ class _Seat:
 class WorkerPool:
     """One worker for each stack in use. Idle ones beyond the capacity end, the least recently used first."""
 
-    def __init__(self, backend: Backend, kit: Artifact, slots: int) -> None:
-        self._backend, self._kit, self._slots = backend, kit, slots
+    def __init__(self, backend: Backend, bundle: Artifact, slots: int) -> None:
+        self._backend, self._bundle, self._slots = backend, bundle, slots
         self._seats: OrderedDict[Stack, _Seat] = OrderedDict()
         self._retired: list[_Seat] = []
-        self._built: Once[Stack, None] = Once()
+        self._built: SingleFlight[Stack, None] = SingleFlight()
         self._lock = threading.Lock()
         self._closed = False
 
@@ -111,7 +111,9 @@ class WorkerPool:
             with seat.starting:
                 if self._closed:
                     raise HarnessError("The run was stopped.")
-                worker = seat.worker = seat.worker or Worker(self._backend.start(stack, self._kit), stack, self._slots)
+                worker = seat.worker = seat.worker or Worker(
+                    self._backend.start(stack, self._bundle), stack, self._slots
+                )
             yield worker
         finally:
             with self._lock:

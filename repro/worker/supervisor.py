@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, Dict, NoReturn
 
 from repro.worker import processes, watch, zygote
-from repro.worker.nursery import Nursery
+from repro.worker.zygote_pool import ZygotePool
 
 
 class Supervisor:
-    def __init__(self, scratch: str, nursery: Nursery, bare_pid: int) -> None:
+    def __init__(self, scratch: str, zygotes: ZygotePool, bare_pid: int) -> None:
         self._scratch = Path(scratch)
-        self._nursery = nursery
+        self._zygotes = zygotes
         self._bare_pid = bare_pid
         self._sweeping = threading.Lock()
         self._answering = threading.Lock()
@@ -38,7 +38,7 @@ class Supervisor:
 
     def _observe(self, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
         watch.prepare(folder, job)
-        with self._nursery.zygote_for(job) as parent:
+        with self._zygotes.zygote_for(job) as parent:
             started = time.monotonic()
             child = parent.fork({"job": str(folder)}, [])
             try:
@@ -72,7 +72,7 @@ def main(scratch: str) -> NoReturn:
             zygote.main(theirs)
         theirs.close()
         settings = json.loads(sys.stdin.buffer.readline().decode())
-        supervisor = Supervisor(scratch, Nursery(ours, settings["preload"], settings["subjects"]), bare_pid)
+        supervisor = Supervisor(scratch, ZygotePool(ours, settings["preload"], settings["subjects"]), bare_pid)
         for line in sys.stdin.buffer:
             threading.Thread(target=supervisor.answer, args=(json.loads(line.decode()),)).start()
     except BaseException:

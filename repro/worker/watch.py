@@ -14,7 +14,7 @@ from typing import Any, Dict, List, Optional
 
 from repro.worker import processes
 from repro.worker.cell import DUMP_SIGNAL
-from repro.worker.nursery import Child, WorkerFault
+from repro.worker.zygote_pool import Child, WorkerFault
 
 POLL_SECONDS = 0.1
 EVENTS_LIMIT = 4 * 2**20

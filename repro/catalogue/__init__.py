@@ -1,0 +1,1 @@
+"""A folder of cases, with its matrix, locks and record."""

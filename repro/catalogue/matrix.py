@@ -1,0 +1,196 @@
+"""Reads matrix.toml and its locks."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from repro.model.artifacts import Artifact, Release
+from repro.model.stack import Stack
+from repro.support import files
+from repro.support.errors import UsageError, near_matches
+
+# Names become file names, image tags and parts of cell ids.
+Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9._-]*$")]
+
+
+class Strict(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class StackSpec(Strict):
+    template: str = ""
+    python: Annotated[str, msgspec.Meta(pattern=r"^(3\.([6-9]|\d\d))?$")] = ""
+    date: Annotated[str, msgspec.Meta(pattern=r"^(\d{4}-\d\d-\d\d)?$")] = ""
+    conda: list[str] = []
+    packages: list[str] = []
+    preload: list[Annotated[str, msgspec.Meta(pattern=r"^[\w.]+$")]] = []
+    env: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        for package in self.packages:
+            Requirement(package)
+
+    @property
+    def inputs(self) -> list[str]:
+        """What the lock depends on."""
+        return [f"python={self.python}", *self.conda, self.date, *sorted(self.packages)]
+
+
+class Companions(Strict, kw_only=True):
+    releases: str = ""
+    packages: dict[str, str] = msgspec.field(name="with")
+
+    def __post_init__(self) -> None:
+        SpecifierSet(self.releases)
+
+
+class SubjectSpec(Strict):
+    stacks: list[str] = []
+    releases: list[str] = []
+    since: str = "0"
+    axis: list[str] = []
+    companions: list[Companions] = []
+
+    def __post_init__(self) -> None:
+        Version(self.since)
+        self.releases.sort(key=Version)
+        if stray := set(self.axis) - set(self.releases):
+            raise ValueError(f"axis has {min(stray)}, which is not among the releases")
+
+    @property
+    def tested(self) -> list[str]:
+        return [version for version in self.releases if Version(version) >= Version(self.since)]
+
+    def companions_of(self, version: str) -> dict[str, str]:
+        rules = (rule for rule in self.companions if SpecifierSet(rule.releases).contains(version, prereleases=True))
+        return next((rule.packages for rule in rules), {})
+
+
+class CoreEntry(Strict):
+    case: str
+    stack: str
+    release: str | None = None
+
+
+class MatrixFile(Strict, kw_only=True):
+    schema: int
+    core: list[CoreEntry] = []
+    templates: dict[str, StackSpec] = {}
+    stacks: dict[Name, StackSpec]
+    subjects: dict[Name, SubjectSpec] = {}
+    causes: dict[str, str] = {}
+
+
+class StackLock(Strict):
+    schema: int
+    inputs: list[str]
+    conda: tuple[Artifact, ...]
+    pypi: tuple[Artifact, ...]
+
+
+class SubjectLock(Strict):
+    schema: int
+    pythons: list[str]
+    releases: list[Release]
+
+
+class Matrix:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / "matrix.toml"
+        declared = files.load(self.path, MatrixFile, "See docs/matrix.md for its form.")
+        self.core, self.subjects, self.causes = declared.core, declared.subjects, declared.causes
+        self.specs = {name: self._expanded(spec, declared.templates) for name, spec in declared.stacks.items()}
+        self._stacks: dict[str, Stack] = {}
+        self._releases: dict[str, dict[str, Release]] = {}
+        self._check_references()
+
+    @cached_property
+    def pythons(self) -> list[str]:
+        return sorted({spec.python for spec in self.specs.values()}, key=Version)
+
+    def lock_path(self, kind: str, name: str) -> Path:
+        return self.folder / "locks" / kind / f"{name}.json"
+
+    def stack(self, name: str) -> Stack:
+        if name not in self._stacks:
+            if name not in self.specs:
+                raise UsageError(f"There is no stack {name}.{near_matches(name, list(self.specs))} See `repro doctor`.")
+            spec, lock = self.specs[name], self.stack_lock(name)
+            if lock is None:
+                raise UsageError(f"{self.path}: stack {name} is new or has changed. Run `repro lock`.")
+            self._stacks[name] = Stack(name, spec.python, lock.conda, lock.pypi, tuple(spec.preload), spec.env)
+        return self._stacks[name]
+
+    def stack_lock(self, name: str) -> StackLock | None:
+        """None if the lock is missing or stale."""
+        path = self.lock_path("stacks", name)
+        lock = files.load(path, StackLock, f"Run `repro lock {name}`.") if path.exists() else None
+        return lock if lock and lock.inputs == self.specs[name].inputs else None
+
+    def releases(self, subject: str) -> dict[str, Release]:
+        if subject not in self._releases:
+            lock = self.subject_lock(subject)
+            if lock is None:
+                raise UsageError(f"{self.path}: subject {subject} is new or has changed. Run `repro lock`.")
+            self._releases[subject] = {release.version: release for release in lock.releases}
+        return self._releases[subject]
+
+    def subject_lock(self, name: str) -> SubjectLock | None:
+        path = self.lock_path("subjects", name)
+        lock = files.load(path, SubjectLock, f"Run `repro lock {name}`.") if path.exists() else None
+        current = lock and [release.version for release in lock.releases] == self.subjects[name].releases
+        return lock if lock and current and lock.pythons == self.pythons else None
+
+    def is_layered(self, name: str) -> bool:
+        """Whether the package is laid over stacks, not brought by them."""
+        return name in self.subjects and bool(self.subjects[name].releases)
+
+    def stacks_for(self, subject: str) -> list[Stack]:
+        """The subject's stacks, its home first."""
+        names = (name for pattern in self.subjects[subject].stacks for name in self.specs if fnmatchcase(name, pattern))
+        return [self.stack(name) for name in dict.fromkeys(names)]
+
+    def _expanded(self, spec: StackSpec, templates: dict[str, StackSpec]) -> StackSpec:
+        if not spec.template:
+            return spec
+        if spec.template not in templates:
+            raise UsageError(f"{self.path}: template {spec.template} is not defined, or uses itself. Define it.")
+        others = {name: template for name, template in templates.items() if name != spec.template}
+        base = self._expanded(templates[spec.template], others)
+        return StackSpec(
+            python=spec.python or base.python,
+            date=spec.date or base.date,
+            conda=base.conda + spec.conda,
+            packages=base.packages + spec.packages,
+            preload=spec.preload or base.preload,
+            env=base.env | spec.env,
+        )
+
+    def _check_references(self) -> None:
+        def fail(place: str, problem: str) -> UsageError:
+            return UsageError(f"{self.path}: {place}: {problem}")
+
+        for name, spec in self.specs.items():
+            if not spec.python:
+                raise fail(f"stacks.{name}", 'it has no Python. Add python = "3.6" or a template.')
+        for name, subject in self.subjects.items():
+            for pattern in subject.stacks:
+                if not any(fnmatchcase(stack, pattern) for stack in self.specs):
+                    raise fail(f"subjects.{name}", f"no stack matches {pattern}. Name one from [stacks].")
+            for rule in subject.companions:
+                for package, version in rule.packages.items():
+                    if version not in self.subjects.get(package, SubjectSpec()).releases:
+                        raise fail(f"subjects.{name}", f"add {version} to the releases of [subjects.{package}].")
+        for pattern in self.causes:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise fail("causes", f"{pattern!r} is not a regular expression ({error}). Escape it.") from error

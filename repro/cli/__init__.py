@@ -1,0 +1,1 @@
+"""The command line. Each subcommand's file defines `command`, which returns the exit code."""

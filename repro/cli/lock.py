@@ -1,0 +1,25 @@
+"""`repro lock`: lock stacks and subjects."""
+
+from pathlib import Path
+
+import click
+
+from repro.catalogue.cases import Catalogue
+from repro.cli import options
+from repro.packages.cache import Cache
+from repro.workflows.lock import relock
+
+
+@click.command("lock")
+@click.argument("names", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Lock everything again.")
+@options.as_json
+@click.pass_obj
+def command(root: Path, names: tuple[str, ...], everything: bool, as_json: bool) -> int:
+    """Lock the named stacks and subjects, or else those that changed in matrix.toml."""
+    catalogue, cache = Catalogue(root), Cache()
+    catalogue.check_editable()
+    with cache.leased():
+        locked = relock(catalogue.matrix, cache, names, everything)
+    options.show(as_json, {"locked": locked}, f"Locked {', '.join(locked)}." if locked else "Every lock is current.")
+    return 0

@@ -1,1 +1,0 @@
-"""One file for each subcommand. Each defines `command`, which returns the exit code."""

@@ -1,1 +1,0 @@
-"""Builds and caches stacks and subjects."""

@@ -1,0 +1,1 @@
+"""Reads reports as people paste them."""

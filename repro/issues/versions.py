@@ -1,0 +1,154 @@
+"""Finds every release of a package that a report's tracebacks fit."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from typing import TypeVar
+
+from packaging.version import Version
+
+from repro.issues.frame_match import fits, is_generated
+from repro.issues.places import Packages, Place
+from repro.issues.release_files import Sources
+from repro.issues.tracebacks import Frame, Report
+from repro.packages.cache import Cache
+from repro.support import progress
+from repro.support.errors import HarnessError, ReproError
+from repro.support.parallel import in_parallel
+
+THREADS = 12
+PROGRESS_SECONDS = 2
+TRACEBACK_LIMIT = 20
+FRAME_LIMIT = 300
+
+T = TypeVar("T")
+Trace = tuple[tuple[Place, Frame], ...]
+Misfits = tuple[tuple[str, int | None], ...]
+"""Up to two files that do not fit, each with its checksum in the release."""
+
+
+@dataclass
+class Finding:
+    versions: list[str] = field(default_factory=list)
+    nearest: list[str] = field(default_factory=list)
+    """If none fits: the releases that fit but for one file, which the reporter may have edited."""
+    disagree: bool = False
+    """No one release fits all the tracebacks, so `versions` has those that fit any."""
+    unread: str = ""
+    """Why some or all releases could not be compared."""
+    offered: list[str] = field(default_factory=list)
+    """Every release on the index."""
+
+    @property
+    def likely(self) -> list[str]:
+        return self.versions or self.nearest
+
+
+def identify(report: Report, packages: Packages, cache: Cache) -> dict[str, Finding]:
+    """A finding for each package that the tracebacks pass through, outermost first."""
+    findings = {}
+    for package, traces in _traces(report, packages).items():
+        try:
+            finding = _Search(package, Sources(cache, package)).find(traces)
+        except ReproError as error:
+            finding = Finding(unread=str(error))
+        if finding:
+            findings[package] = finding
+    return findings
+
+
+def _traces(report: Report, packages: Packages) -> dict[str, list[Trace]]:
+    """Each traceback's frames in each package, without repeats."""
+    traces: dict[str, dict[Trace, None]] = defaultdict(dict)
+    for traceback in report.tracebacks:
+        own = defaultdict(list)
+        for frame in dict.fromkeys(traceback):
+            place = packages.place_of(frame.path)
+            if place.package and place.file.endswith(".py") and frame.line:
+                own[place.package].append((place, frame))
+        for package, frames in own.items():
+            traces[package][tuple(frames[:FRAME_LIMIT])] = None
+    return {package: list(found)[:TRACEBACK_LIMIT] for package, found in traces.items()}
+
+
+class _Search:
+    def __init__(self, package: str, sources: Sources) -> None:
+        self._package, self._sources = package, sources
+        by_minor = groupby(sources.versions, key=lambda version: Version(version).release[:2])
+        self._series = [list(versions) for _, versions in by_minor]
+        self._ends = [version for series in self._series for version in dict.fromkeys((series[0], series[-1]))]
+        self._unread: dict[str, str] = {}
+
+    def find(self, traces: Sequence[Trace]) -> Finding | None:
+        """None if the frames turn out to be the reporter's own files."""
+        listings = self._each(self._ends, self._sources.files, "listing").values()
+        results = []
+        for trace in traces:
+            frames = defaultdict(list)
+            for place, frame in trace:
+                if place.is_certain or any(place.file in listing for listing in listings):
+                    frames[place.file].append(frame)
+            if frames:
+                results.append(self._find_one(frames))
+        unread = ""
+        if self._unread:
+            first = self._unread[min(self._unread, key=Version)]
+            unread = f"{len(self._unread)} of {len(self._sources.versions)} releases failed. {first}"
+        if not results:
+            return Finding(unread=unread) if unread else None
+        exact, near = zip(*results, strict=True)
+        common = set.intersection(*exact)
+        versions = common or set.union(*exact)
+        nearest = set() if versions else set.intersection(*near)
+        return Finding(
+            _ordered(versions), _ordered(nearest), bool(versions) and not common, unread, self._sources.versions
+        )
+
+    def _find_one(self, frames: dict[str, list[Frame]]) -> tuple[set[str], set[str]]:
+        """The releases that fit, and those that nearly do."""
+
+        def compare(versions: Iterable[str]) -> dict[str, Misfits]:
+            return self._each(versions, lambda version: self._misfits(version, frames), "comparing")
+
+        seen = compare(self._ends)
+        # Where a series begins and ends with the same wrong files, its other releases are the least likely.
+        open_series = [s for s in self._series if not seen.get(s[0]) or seen.get(s[0]) != seen.get(s[-1])]
+        seen |= compare(version for series in open_series for version in series[1:-1])
+        if all(seen.values()):
+            seen |= compare(version for version in self._sources.versions if version not in seen)
+        exact = {version for version, misfits in seen.items() if not misfits}
+        return exact, {version for version, misfits in seen.items() if len(misfits) == 1 and len(frames) > 2}
+
+    def _misfits(self, version: str, frames: dict[str, list[Frame]]) -> Misfits:
+        listing = self._sources.files(version)
+
+        def is_misfit(file: str) -> bool:
+            lines = self._sources.lines(version, file)
+            return not is_generated(lines) and not all(fits(frame, lines) for frame in frames[file])
+
+        missing = [(file, None) for file in frames if file not in listing][:2]
+        wrong = ((file, listing[file].checksum) for file in frames if file in listing and is_misfit(file))
+        return (*missing, *islice(wrong, 2 - len(missing)))
+
+    def _each(self, versions: Iterable[str], work: Callable[[str], T], doing: str) -> dict[str, T]:
+        wanted = [version for version in versions if version not in self._unread]
+        results, told = {}, time.monotonic()
+
+        def read(version: str) -> None:
+            nonlocal told
+            try:
+                results[version] = work(version)
+            except HarnessError as error:
+                self._unread[version] = str(error)
+            if time.monotonic() - told >= PROGRESS_SECONDS:
+                told = time.monotonic()
+                progress.say(f"{doing} releases of {self._package}: {len(results)} of {len(wanted)}")
+
+        in_parallel(read, wanted, THREADS)
+        return results
+
+
+def _ordered(versions: Iterable[str]) -> list[str]:
+    return sorted(versions, key=Version)

@@ -1,1 +1,0 @@
-"""The matrix, its locks and the record; turns cases into cells."""

@@ -1,0 +1,1 @@
+"""The types that every later layer shares."""

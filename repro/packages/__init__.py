@@ -1,0 +1,1 @@
+"""The cache, the index, resolving and installing."""

@@ -1,0 +1,1 @@
+"""From a reproduction, a revision and constraints to environments and cells."""

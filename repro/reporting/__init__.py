@@ -1,0 +1,1 @@
+"""Results and answers for the terminal, as Markdown and as HTML."""

@@ -1,0 +1,1 @@
+"""What users bring: checkouts, patches, pull requests and scripts."""

@@ -1,0 +1,149 @@
+"""The supervisor's side of the zygotes: starts them, keeps the useful ones, and picks one for a job."""
+
+import json
+import os
+import select
+import socket
+import threading
+import time
+from collections import OrderedDict
+from contextlib import contextmanager
+from typing import Any, Dict, Iterator, List, Optional, Set
+
+from repro.worker import processes, visibility, zygote
+
+OUTPUT_LIMIT = 16384
+STACK_IMPORT_SECONDS = 600
+
+
+class WorkerFault(Exception):
+    """The worker, not the cell, failed."""
+
+
+class Child:
+    """A process that a zygote forked for us."""
+
+    def __init__(self, control: socket.socket, order: zygote.Order, extra_fds: List[int]) -> None:
+        self._report, report_end = os.pipe()
+        self._output, output_end = os.pipe()
+        self._output_open = True
+        self.output = b""
+        self.status: Optional[int] = None
+        try:
+            zygote.send(control, order, [report_end, output_end, *extra_fds])
+        finally:
+            os.close(report_end)
+            os.close(output_end)
+        self.pid = self._read_report()
+
+    def wait(self, seconds: float, also: Optional[socket.socket] = None) -> bool:
+        """Keep the end of the output until the child ends or `also` is readable; false if time ran out."""
+        deadline = time.monotonic() + seconds
+        while self.status is None:
+            awaited = [self._report] + ([also.fileno()] if also else [])
+            remaining = max(0.0, deadline - time.monotonic())
+            ready, _, _ = select.select(awaited + [self._output] * self._output_open, [], [], remaining)
+            if self._output in ready:
+                chunk = os.read(self._output, 2**20)
+                self._output_open = bool(chunk)
+                self.output = (self.output + chunk[-OUTPUT_LIMIT:])[-OUTPUT_LIMIT:]
+            if self._report in ready:
+                self.status = self._read_report()
+            elif also and also.fileno() in ready:
+                return True
+            elif not remaining:
+                return False
+        return True
+
+    def kill(self) -> None:
+        if self.status is None:
+            processes.kill(self.pid)
+            self.wait(60)
+
+    def close(self) -> None:
+        os.close(self._report)
+        os.close(self._output)
+
+    def _read_report(self) -> int:
+        number = os.read(self._report, 10)
+        if not number:
+            raise WorkerFault("a worker process was killed")
+        return int(number)
+
+
+class Zygote:
+    def __init__(self) -> None:
+        self.control: Optional[socket.socket] = None
+        self.modules: Set[str] = set()
+        self.failure = ""
+        self.users = 0
+        self._child: Optional[Child] = None
+        self._starting = threading.Lock()
+
+    def start(self, parent: "Zygote", order: zygote.Order, seconds: float) -> bool:
+        """Start once; later callers wait for the first. False if the imports did not succeed."""
+        with self._starting:
+            if self._child is None:
+                ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+                with theirs:
+                    self._child = parent.fork(order, [theirs.fileno()])
+                answer = ours.recv(2**20) if self._child.wait(seconds, also=ours) else b""
+                if answer:
+                    self.control, self.modules = ours, set(json.loads(answer.decode()))
+                else:
+                    ours.close()
+                    self._child.kill()
+                    last_lines = self._child.output.decode(errors="replace").strip().splitlines()[-1:]
+                    self.failure = "".join(last_lines) or f"wait status {self._child.status}"
+        return self.control is not None
+
+    def fork(self, order: zygote.Order, extra_fds: List[int]) -> Child:
+        assert self.control is not None
+        return Child(self.control, order, extra_fds)
+
+    def retire(self) -> None:
+        if self.control is not None:
+            self.control.close()
+        if self._child is not None:
+            self._child.close()
+
+
+class ZygotePool:
+    def __init__(self, bare: socket.socket, preload: List[str], capacity: int) -> None:
+        self._bare = Zygote()
+        self._bare.control = bare
+        self._stack = Zygote()
+        self._preload = preload
+        self._capacity = capacity
+        self._subjects: OrderedDict[str, Zygote] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def zygote_for(self, job: Dict[str, Any]) -> Iterator[Zygote]:
+        if job["fresh"]:
+            yield self._bare
+            return
+        order = {"layers": [], "hides": [], "imports": self._preload}
+        if not self._stack.start(self._bare, order, STACK_IMPORT_SECONDS):
+            raise WorkerFault("the stack cannot be imported: " + self._stack.failure)
+        shadowed = self._stack.modules.intersection(job["provides"] + visibility.modules_of(job["hides"]))
+        parent, imports = (self._bare, self._preload) if shadowed else (self._stack, [])
+        order = {"layers": job["layers"], "hides": job["hides"], "imports": imports + job["imports"]}
+        with self._subject(json.dumps(order)) as subject:
+            # A subject that cannot be imported ahead is left to the cell, which then shows why.
+            yield subject if subject.start(parent, order, job["timeout"]) else parent
+
+    @contextmanager
+    def _subject(self, key: str) -> Iterator[Zygote]:
+        with self._lock:
+            subject = self._subjects.setdefault(key, Zygote())
+            self._subjects.move_to_end(key)
+            subject.users += 1
+            idle = [name for name, known in self._subjects.items() if not known.users]
+            for name in idle[: max(0, len(self._subjects) - self._capacity)]:
+                self._subjects.pop(name).retire()
+        try:
+            yield subject
+        finally:
+            with self._lock:
+                subject.users -= 1

@@ -1,0 +1,1 @@
+"""What the commands do. Each returns data and prints nothing but progress."""

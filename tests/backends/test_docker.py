@@ -1,0 +1,110 @@
+"""Against a real engine. `docker/with-private-engine make test` starts one."""
+
+import io
+import signal
+import warnings
+
+import pytest
+from toy import REPRO, SCRIPT, TRAIN_TWICE, case, eventually, finish, library
+
+from repro.backends import engine, images
+from repro.support.errors import HarnessError
+
+CONTAINED = """
+    import socket
+    status = dict(line.split(":\\t") for line in open("/proc/self/status").read().splitlines() if ":\\t" in line)
+    with trigger():
+        assert os.getuid() != 0 and int(status["CapEff"], 16) == int(status["CapBnd"], 16) == 0
+        assert [name for _, name in socket.if_nameindex() if name.startswith("e")] == []
+        assert "hunter2" not in str(os.environ)
+        for folder in ("/", "/var/tmp", sys.prefix, os.path.dirname(faults.__file__), os.path.dirname(__file__)):
+            assert not os.access(folder, os.W_OK), folder
+"""
+
+
+@pytest.fixture
+def client():
+    try:
+        return engine.connect()
+    except HarnessError:
+        warnings.warn("NO DOCKER ENGINE: the Docker backend is NOT tested.", stacklevel=1)
+        pytest.skip("NO DOCKER ENGINE: run `sudo docker/with-private-engine make test`")
+
+
+@pytest.fixture
+def make_project(make_project, client, request):
+    """Its stack has a name of its own, by which its containers are told from those of other tests."""
+    name = f"t{abs(hash(request.node.name)):x}"
+
+    def make(*arguments, **options):
+        project = make_project(*arguments, **options)
+        matrix = project.catalogue / "matrix"
+        (matrix / "matrix.toml").write_text((matrix / "matrix.toml").read_text().replace("old", name))
+        (matrix / "locks/stacks/old.json").rename(matrix / f"locks/stacks/{name}.json")
+        project.containers = lambda: client.containers(all=True, filters={"label": f"rl-repro.worker={name}"})
+        project.images = lambda: client.images(f"{images.REPOSITORY}:{name}-*")
+        return project
+
+    yield make
+    for image in client.images(f"{images.REPOSITORY}:{name}-*"):
+        for tag in image["RepoTags"]:
+            if name in tag:
+                client.remove_image(tag, noprune=True)
+
+
+def test_docker_and_local_agree_and_one_image_serves_all_releases(make_project, client):
+    cases = {
+        "train_twice": TRAIN_TWICE,
+        "hangs": case("with trigger(): faults.hang()", 'Hangs("toylib.faults:hang", after=0.3)'),
+        "segfaults": case("with trigger(): faults.segfault()", 'Dies("SIGSEGV")'),
+        "threads": case("with trigger(): faults.fail_in_thread()"),
+    }
+    project = make_project(cases, releases=["1.0", "1.3", "1.8"])
+    project.env["UV_DEFAULT_INDEX"] = project.env["UV_DEFAULT_INDEX"].replace("//", "//user:hunter2@")
+    assert project.pytest("--update").returncode == 0
+    local = project.verdicts()
+    done = project.pytest("--backend=docker")
+    assert done.returncode == 0, done.stdout
+    assert project.verdicts() == local and {cell["backend"] for cell in project.results()["cells"]} == {"docker"}
+    (image,) = project.images()
+    assert "hunter2" not in str([client.history(image["Id"]), client.inspect_image(image["Id"])])
+    assert not project.containers()
+
+
+def test_cells_are_contained_and_scripts_and_sources_get_in(make_project, repo):
+    project = make_project({"contained": case(CONTAINED), "train_twice": TRAIN_TWICE})
+    assert project.pytest("--backend=docker", env={"API_TOKEN": "hunter2"}).returncode == 0, project.results()
+    repo.commit(library())
+    repo.commit(library(planted=""))
+    project.write("scripts/bug.py", "import beside\n" + SCRIPT)
+    project.write("scripts/beside.py", "")
+    code, answer = project.json("check", "scripts/bug.py", f"--source={repo.folder.as_uri()}", "--base=main~")
+    assert (code, {cell["backend"] for cell in answer["cells"]}) == (0, {"docker"})
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_no_container_outlives_the_run(make_project, client, number):
+    project = make_project({"waits": case("with trigger(): faults.hang()", extra="timeout=300")})
+    run = project.start(REPRO, "run", "--backend=docker")
+    (container,) = eventually(lambda: [found for found in project.containers() if found["State"] == "running"])
+    eventually(lambda: len(client.top(container["Id"])["Processes"]) >= 6)
+    limits = client.inspect_container(container["Id"])["HostConfig"]
+    assert limits["Memory"] and limits["PidsLimit"] and limits["NetworkMode"] == "none" and not limits["Binds"]
+    run.send_signal(number)
+    assert finish(run).returncode != 0
+    eventually(lambda: not project.containers())
+    volume = container["Mounts"][0]["Name"]
+    eventually(lambda: not client.volumes({"name": volume})["Volumes"])
+
+
+def test_only_our_images_count_as_ours(make_project, client):
+    project = make_project()
+    assert project.pytest("--backend=docker").returncode == 0
+    (ours,) = project.images()
+    recipe = io.BytesIO(f"FROM {ours['Id']}\nENV THEIRS=1\n".encode())
+    list(client.build(fileobj=recipe, tag="someone-elses:latest", rm=True))
+    try:
+        counted = {tag for image in images.ours(client) for tag in image["RepoTags"] or []}
+        assert set(ours["RepoTags"]) <= counted and "someone-elses:latest" not in counted
+    finally:
+        client.remove_image("someone-elses:latest")
