@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from repro.catalogue.cases import BUILT_IN
+from repro.catalogue.matrix import BUILT_IN
 
 
 class Backwards:

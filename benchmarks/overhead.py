@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import PROGRAMS, run, seconds
-from repro.catalogue.cases import BUILT_IN
+from repro.catalogue.matrix import BUILT_IN
 
 MATRIX = (
     'schema = 1\n[stacks]\n"py3.6" = { python = "3.6" }\n[subjects.six]\nstacks = ["py3.6"]\nreleases = ["1.16.0"]\n'

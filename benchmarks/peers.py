@@ -19,7 +19,8 @@ from benchmarks.rivals import Rivals
 from benchmarks.timing import PROGRAMS, run, seconds
 from benchmarks.workload import Workload, grid, nightly_job
 from repro.model.results import load_results
-from repro.packages.cache import Cache, disk_bytes
+from repro.packages.cache import Cache
+from repro.packages.eviction import disk_bytes
 from repro.support import machine
 from repro.support.errors import ReproError
 
@@ -48,7 +49,7 @@ def main(seed: int, stack: str | None, rounds: int, profile: bool, as_json: bool
 
 def _measure(folder: Path, shared: Cache, load: Workload, rounds: int, profile: bool) -> dict[str, float]:
     cells = load.cells
-    print(f"{len(cells)} cells of {', '.join(sorted({cell.task.name for cell in cells}))}", file=sys.stderr)
+    print(f"{len(cells)} cells of {', '.join(sorted({cell.reproduction.name for cell in cells}))}", file=sys.stderr)
     cache = Cache(folder / "cache")
     if (shared.root / "archives").is_dir():
         shutil.copytree(shared.root / "archives", cache.root / "archives", copy_function=os.link)

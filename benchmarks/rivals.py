@@ -9,11 +9,12 @@ from typing import TypedDict
 
 from benchmarks.timing import PROGRAMS, run
 from repro.backends.bundle import pack_bundle
-from repro.catalogue.cases import Case, Catalogue
+from repro.catalogue.cases import Catalogue
 from repro.model.cells import Cell, by_environment
-from repro.packages import archives, install, resolve
+from repro.packages import archives, install, unpack
 from repro.packages.cache import Cache
-from repro.packages.unpack import unpack
+from repro.packages.offer import Request
+from repro.packages.resolve import resolve
 from repro.support.parallel import in_parallel
 
 PYTEST = ["pytest", "-q", "--forked", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:warnings", "peer_suite.py"]
@@ -50,7 +51,7 @@ class Rivals:
     def __init__(self, folder: Path, cache: Cache, catalogue: Catalogue, cells: Sequence[Cell], cores: int) -> None:
         self._folder, self._cores = folder, cores
         self._outcomes = folder / "outcomes.txt"
-        unpack(archives.fetch(cache, pack_bundle(cache, catalogue)), folder / "bundle")
+        unpack.write_files(folder / "bundle", unpack.members(archives.fetch(cache, pack_bundle(cache, catalogue))))
         for script in Path(__file__).parent.glob("peer_*.py"):
             shutil.copy(script, folder)
         # The largest first, so that no core is left with a long one at the end.
@@ -108,10 +109,11 @@ class Rivals:
         run([self.envs_of("nox") / name / "bin/python", *arguments], self._folder, self._envs[name]["variables"])
 
     def _describe(self, cache: Cache, name: str, cells: list[Cell]) -> Environment:
-        setting = cells[0].setting
-        stack = setting.stack
-        pins = {package.name: package.version for package in (*stack.pypi, *setting.layers)}
-        pins = resolve.resolve(cache, ["pytest", "pytest-forked"], stack.python, "2022-06-01") | pins
+        environment = cells[0].environment
+        stack = environment.stack
+        pins = {package.name: package.version for package in (*stack.pypi, *environment.layers)}
+        request = Request(python=stack.python, date="2022-06-01", demanded=["pytest", "pytest-forked"])
+        pins = resolve(cache, request, lambda file, _: file).versions | pins
         requirements = self._folder / f"{name}.txt"
         requirements.write_text("".join(f"{package}=={version}\n" for package, version in pins.items()))
         suite = {
@@ -119,7 +121,7 @@ class Rivals:
             # Not all that we preload: a peer pays for each import once in every environment.
             "preload": [
                 *(module for module in stack.preload if module.startswith("tensorflow")),
-                *(layer.module for layer in setting.layers),
+                *(layer.module for layer in environment.tested),
             ],
             "cells": {
                 cell.id: {
@@ -127,10 +129,10 @@ class Rivals:
                     "attribute": task.attribute,
                     "params": cell.params,
                     "control": cell.is_control,
-                    "fresh": task.declared.fresh,
+                    "fresh": task.fresh,
                 }
                 for cell in cells
-                if isinstance(task := cell.task, Case)
+                if (task := cell.reproduction.task(cell))
             },
         }
         (self._folder / f"{name}.json").write_text(json.dumps(suite))

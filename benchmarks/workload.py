@@ -9,10 +9,11 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from repro.api.symptoms import Hangs
-from repro.catalogue.cases import Case, Catalogue
+from repro.catalogue.case import Case
+from repro.catalogue.cases import Catalogue
 from repro.model.cells import Cell
+from repro.model.constraints import admits
 from repro.planning.selection import plan
-from repro.planning.settings import admits
 from repro.support.errors import UsageError
 
 LIBRARY = "stable-baselines"
@@ -37,9 +38,10 @@ class Workload(NamedTuple):
 
 def nightly_job(stack: str) -> Workload:
     job = Workload(Catalogue(), stack)
-    for cell in job.cells:
-        if isinstance(cell.task, Case) and _needs_our_harness(cell.task):
-            raise UsageError(f"Plain pytest cannot run {cell.task.name}. Choose a stack without it, such as tf1.13.")
+    used = {cell.reproduction for cell in job.cells}
+    for case in job.catalogue.cases:
+        if case in used and _needs_our_harness(case):
+            raise UsageError(f"Plain pytest cannot run {case.name}. Choose a stack without it, such as tf1.13.")
     return job
 
 
@@ -51,7 +53,7 @@ def grid(folder: Path, seed: int, stack_count: int, release_count: int, case_cou
     portable = [case for case in built_in.cases if _suits_grid(case, releases)]
     cases = draw.sample(portable, case_count)
 
-    shutil.copytree(built_in.root / "matrix", folder / "matrix", ignore=shutil.ignore_patterns("*.py", "record"))
+    shutil.copytree(built_in.root / "matrix", folder / "matrix", ignore=shutil.ignore_patterns("record"))
     for path in [*(built_in.root / "cases").rglob("_*.py"), *(case.path for case in cases)]:
         copy = folder / path.relative_to(built_in.root)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -76,7 +78,7 @@ def _suits_grid(case: Case, releases: list[str]) -> bool:
 def _narrow_matrix(folder: Path, stacks: list[str], releases: list[str]) -> None:
     path = folder / "matrix" / "matrix.toml"
     before, heading, rest = path.read_text().partition(f"[subjects.{LIBRARY}]\n")
-    chosen = f"stacks = {json.dumps(stacks)}\nreleases = {json.dumps(releases)}\n"
+    chosen = f"use_declared = false\nstacks = {json.dumps(stacks)}\nreleases = {json.dumps(releases)}\n"
     path.write_text(before + heading + chosen + rest[rest.index("companions") :])
     lock_path = folder / "matrix" / "locks" / "subjects" / f"{LIBRARY}.json"
     lock = json.loads(lock_path.read_text())

@@ -5,7 +5,7 @@ ARG BASE_IMAGE=debian:bookworm-slim
 FROM ${BASE_IMAGE} AS interpreter
 LABEL rl-repro.part=interpreter
 COPY ca-bundle.pem /build/
-# The only step that uses the network. Docker keeps the proxy arguments out of layers and history.
+# Only apt uses the network. Docker keeps the proxy arguments out of layers and history.
 RUN echo 'Acquire::https::CAInfo "/build/ca-bundle.pem";' > /etc/apt/apt.conf.d/99-ca-bundle \
     && apt-get update \
     && apt-get install --yes --no-install-recommends python3 \
@@ -19,11 +19,20 @@ RUN SSL_CERT_FILE=/build/ca-bundle.pem \
 
 FROM ${BASE_IMAGE}
 LABEL rl-repro.part=unfinished
+# Only an image in which wheels with C code are built has compilers.
+COPY tools /opt/tools
+RUN if [ -s /opt/tools/packages ]; then \
+        apt-get -o Acquire::https::CAInfo=/opt/tools/ca-bundle.pem update \
+        && xargs apt-get -o Acquire::https::CAInfo=/opt/tools/ca-bundle.pem install --yes --no-install-recommends \
+            < /opt/tools/packages; \
+    fi \
+    && rm -rf /opt/tools /var/lib/apt/lists
 COPY --from=interpreter /opt/python /opt/python
-ADD site.tar /opt/python/
-COPY finish /opt/finish
+ADD packages.tar /opt/python/
+COPY import_check.py /opt/finish/
+# A file that does not parse may be the very bug, so compileall's status is no failure.
 RUN export LANG=C.UTF-8 \
-    && seq 0 3 | xargs -P 4 -I SHARE /opt/python/bin/python -I -B /opt/finish/compile_child.py /opt/python/lib SHARE 4 \
+    && { /opt/python/bin/python -I -B -W ignore -m compileall -qq -x /tests/ -j0 /opt/python/lib || true; } \
     && HOME=/opt/finish /opt/python/bin/python -I -B /opt/finish/import_check.py \
     && rm -rf /opt/finish
 USER 65534:65534

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from toy import Index, Project, Repo, toy_wheels
 
+from repro.packages.cache import STORE
+
 # A shell starts background jobs with Ctrl-C ignored, and the runs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -39,12 +41,13 @@ def own_cache(project, tmp_path):
     """A cache that the test may damage. It starts with the interpreter's downloads, and nothing of the library."""
     assert project.repro("run").returncode == 0
     cache = tmp_path / "own cache"
-    shared = Path(project.env["REPRO_CACHE"])
+    shared, store = Path(project.env["REPRO_CACHE"], STORE), cache / STORE
     for archive in [*shared.glob("archives/*/*.conda"), *shared.glob("archives/*/*.bz2")]:
-        (cache / archive.relative_to(shared)).parent.mkdir(parents=True)
-        shutil.copy(archive, cache / archive.relative_to(shared))
+        (store / archive.relative_to(shared)).parent.mkdir(parents=True)
+        shutil.copy(archive, store / archive.relative_to(shared))
+    shutil.copy(shared / "CACHEDIR.TAG", store)
     project.env["REPRO_CACHE"] = str(cache)
-    yield cache
+    yield store
     shutil.rmtree(cache, ignore_errors=True)
 
 

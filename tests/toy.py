@@ -1,12 +1,15 @@
 """A made-up library with planted bugs, an index that serves it, and projects that test it."""
 
+import gzip
 import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import textwrap
 import threading
 import time
@@ -16,11 +19,14 @@ from pathlib import Path
 
 import psutil
 
-from repro.catalogue.cases import BUILT_IN
+from repro.catalogue.matrix import BUILT_IN
 from repro.packages.index import index_url
 
 REPRO = Path(sys.executable).with_name("repro")
 REAL_INDEX = index_url()
+# Docker images and builds need the real ones.
+REAL_PACKAGES = {"py-rattler", "setuptools", "setuptools-scm", "vcs-versioning", "wheel", "packaging", "flit-core"}
+REAL_PACKAGES |= {"tomli", "typing-extensions"}
 VERSIONS = [f"1.{minor}" for minor in range(16)]
 BUGGY = VERSIONS[3:11]
 UNIMPORTABLE = "1.8"
@@ -100,38 +106,55 @@ def case(body, symptom='Raises("ValueError", "planted", inside="toylib.faults:fa
     return header + textwrap.indent("from toylib import faults\n" + textwrap.dedent(body).strip() + "\n", "    ")
 
 
-def wheel(name, version, contents, requires=()):
-    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+def wheel(name, version, contents, requires=(), metadata="", entry_points=""):
+    extras = {extra for need in requires for extra in re.findall(r"extra == '(.+?)'", need)}
+    fields = [f"Requires-Dist: {need}\n" for need in requires] + [f"Provides-Extra: {one}\n" for one in sorted(extras)]
     info = {
-        "METADATA": metadata + "".join(f"Requires-Dist: {need}\n" for need in requires),
+        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}{''.join(fields)}",
         "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         "RECORD": "".join(f"{path},,\n" for path in contents),
+        "entry_points.txt": entry_points,
     }
-    packed = io.BytesIO()
+    packed, stem = io.BytesIO(), f"{name.replace('-', '_')}-{version}"
     with zipfile.ZipFile(packed, "w") as archive:
-        for path, text in (contents | {f"{name}-{version}.dist-info/{key}": info[key] for key in info}).items():
+        for path, text in (contents | {f"{stem}.dist-info/{key}": info[key] for key in info}).items():
             archive.writestr(zipfile.ZipInfo(path), text)
-    return f"{name}-{version}-py3-none-any.whl", packed.getvalue()
+    return f"{stem}-py3-none-any.whl", packed.getvalue()
+
+
+def sdist(name, version, contents):
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="w", mtime=0) as zipped, tarfile.open(fileobj=zipped, mode="w") as archive:
+        for path, text in contents.items():
+            info = tarfile.TarInfo(f"{name}-{version}/{path}")
+            info.size = len(text.encode())
+            archive.addfile(info, io.BytesIO(text.encode()))
+    return f"{name}-{version}.tar.gz", packed.getvalue()
 
 
 def toy_wheels():
     for number, version in enumerate(VERSIONS):
         code = library(PLANTED if version in BUGGY else "", file_format=1 + (number >= 2))
         code = "import a_missing_module\n" if version == UNIMPORTABLE else code
-        yield wheel("toylib", version, {"toylib/__init__.py": code, "toylib/faults.py": FAULTS})
-    for version in ("1.0", "2.0"):
-        yield wheel("helper", version, {"helper.py": f"VERSION = {version!r}\n"})
-        yield wheel("stranger", version, {"stranger.py": "from helper import VERSION\n"}, [f"helper=={version}"])
+        contents = {"toylib/__init__.py": code, "toylib/faults.py": FAULTS}
+        yield *wheel("toylib", version, contents), f"2018-01-{number + 1:02}"
+    for version, date in (("1.0", "2017-06-01"), ("2.0", "2017-07-01")):
+        yield *wheel("helper", version, {"helper.py": f"VERSION = {version!r}\n"}), date
+        yield *wheel("stranger", version, {"stranger.py": "from helper import VERSION\n"}, [f"helper=={version}"]), date
 
 
 class Index(ThreadingHTTPServer):
-    """Set `fault` to "cut", "corrupt" or "stall" to spoil the downloads."""
+    """Serves (file name, content, date) triples. Set `fault` to "cut", "corrupt" or "stall" to spoil the downloads."""
 
     daemon_threads = True
 
-    def __init__(self, files):
+    def __init__(self, files, yanked=(), form="json"):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.files, self.fault = dict(files), None
+        files = list(files)
+        self.files = {name: content for name, content, _ in files}
+        self.dates = {name: date for name, _, date in files}
+        self.yanked, self.form, self.fault = yanked, form, None
+        self.down, self.sizes, self.requests = set(), {}, []
         self.stalled, self.released = threading.Event(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/simple/"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -141,25 +164,40 @@ class Index(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def page(self, project):
+        """As JSON with dates; as "html" with the attribute that some mirrors add; or as "undated" HTML."""
+        files = [
+            {
+                "filename": name,
+                "url": f"/files/{name}",
+                "hashes": {"sha256": hashlib.sha256(content).hexdigest()},
+                "upload-time": f"{self.dates[name]}T12:00:00Z",
+                "size": self.sizes.get(name, len(content)),
+                "yanked": name in self.yanked,
+            }
+            for name, content in self.files.items()
+            if re.match(rf"{project.replace('-', '[-_]')}-\d", name)
+        ]
+        if self.form == "json":
+            return files and json.dumps({"meta": {"api-version": "1.1"}, "name": project, "files": files})
+        time = 'data-upload-time="{upload-time}"' if self.form == "html" else ""
+        link = '<a href="{url}#sha256={hashes[sha256]}" ' + time + ">{filename}</a>"
+        return "\n".join(link.format_map(file) for file in files)
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         index, name = self.server, self.path.strip("/").rpartition("/")[2]
-        if name == "py-rattler":
-            # Docker images need the real one.
-            self.send_response(302)
+        index.requests.append(name)
+        if name in REAL_PACKAGES or name in index.down:
+            self.send_response(503 if name in index.down else 302)
             self.send_header("Location", f"{REAL_INDEX.rstrip('/')}/{name}/")
             self.end_headers()
             return
-        links = [
-            f'<a href="/files/{file}#sha256={hashlib.sha256(content).hexdigest()}">{file}</a>'
-            for file, content in index.files.items()
-            if file.startswith(f"{name}-")
-        ]
-        body = index.files.get(name) or "\n".join(links).encode()
+        body = index.files.get(name) or (index.page(name) or "").encode()
         fault = index.fault if name in index.files else None
         self.send_response(200 if body else 404)
-        self.send_header("Content-Type", "text/html" if links else "application/octet-stream")
+        self.send_header("Content-Type", "application/vnd.pypi.simple.v1+json" if index.form == "json" else "text/html")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if fault == "stall":
@@ -177,16 +215,14 @@ class _Handler(BaseHTTPRequestHandler):
 class Project:
     """A user's folder with a catalogue in `compat/`."""
 
-    def __init__(self, folder, env, cases=None, releases=("1.3",)):
+    def __init__(self, folder, env, cases=None, releases=("1.3",), matrix=MATRIX):
         self.folder, self.catalogue = folder, folder / "compat"
         self.scratch = folder / "tmp"
         self.scratch.mkdir(parents=True)
         self.env = env | {"REPRO_CATALOGUE": str(self.catalogue), "TMPDIR": str(self.scratch)}
-        self.write("conftest.py", 'pytest_plugins = ["repro.plugin"]\n')
-        self.write("pytest.ini", "[pytest]\naddopts = -p repro.plugin\n")
-        self.write("compat/matrix/matrix.toml", MATRIX.format(releases=json.dumps(list(releases))))
+        self.write("compat/matrix/matrix.toml", matrix.format(releases=json.dumps(list(releases))))
         (self.catalogue / "matrix/locks/stacks").mkdir(parents=True)
-        for name, python in (("old", "3.6"), ("new", "3.12")):
+        for name, python in (("old", "3.6"), ("new", "3.12")) if matrix is MATRIX else ():
             shutil.copy(
                 BUILT_IN / f"matrix/locks/stacks/py{python}.json", self.catalogue / f"matrix/locks/stacks/{name}.json"
             )
@@ -241,11 +277,12 @@ class Repo:
         folder.mkdir()
         self.git("init", "--quiet", "--initial-branch=main")
 
-    def git(self, *arguments):
+    def git(self, *arguments, date=None):
         identity = {
             f"GIT_{role}_{key}": "toy@example.invalid" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")
         }
         env = os.environ | identity | {"GIT_CONFIG_GLOBAL": os.devnull}
+        env |= {"GIT_COMMITTER_DATE": f"{date}T12:00:00Z"} if date else {}
         return subprocess.check_output(["git", *arguments], cwd=self.folder, env=env, text=True).rstrip("\n")
 
     def write(self, code=None, **others):
@@ -253,10 +290,10 @@ class Repo:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_text(text)
 
-    def commit(self, code=None, message="change", **others):
+    def commit(self, code=None, message="change", date=None, **others):
         self.write(code, **others)
         self.git("add", "--all")
-        self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        self.git("commit", "--quiet", "--allow-empty", "--message", message, date=date)
         return self.git("rev-parse", "HEAD")
 
     def state(self):
@@ -277,6 +314,10 @@ def eventually(condition):
 
 
 def assert_one_line(done, code, *words):
-    lines = [line for line in done.stderr.splitlines() if line and not line.startswith("repro: fetching")]
+    lines = [
+        line
+        for line in done.stderr.splitlines()
+        if line and not line.startswith(("repro: fetching", "repro: resolving"))
+    ]
     assert (done.returncode, len(lines)) == (code, 1), done.stderr + done.stdout
     assert all(word in lines[0] for word in words), lines[0]

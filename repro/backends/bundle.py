@@ -1,9 +1,11 @@
 """The bundle: all of our code that the old interpreter sees."""
 
-from repro.catalogue.cases import BUILT_IN, PACKAGE, Catalogue
-from repro.model.artifacts import Artifact
+from repro.catalogue.cases import PACKAGE, Catalogue
+from repro.catalogue.matrix import BUILT_IN
+from repro.model.artifacts import SNAPSHOT, Artifact
 from repro.packages import archives
-from repro.packages.cache import Cache, walk
+from repro.packages.cache import Cache
+from repro.support.files import walk
 
 
 def pack_bundle(cache: Cache, catalogue: Catalogue) -> Artifact:
@@ -14,4 +16,4 @@ def pack_bundle(cache: Cache, catalogue: Catalogue) -> Artifact:
             if not entry.name.endswith(".pyc") and not entry.name.startswith("."):
                 path = folder / entry.path
                 contents[f"{place}/{path.relative_to(folder).as_posix()}"] = path.read_bytes()
-    return archives.snapshot(cache, "bundle", contents)
+    return archives.store(cache, Artifact("bundle", "0", SNAPSHOT, ""), archives.zipped(contents))

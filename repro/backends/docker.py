@@ -1,24 +1,26 @@
 """Runs each worker in a container that has no network and sees no folder of this machine."""
 
-import io
+import itertools
+import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import docker.errors
 from docker.utils.socket import SocketError, frames_iter
 
 from repro.backends import engine, images
-from repro.backends.protocol import WORKER_ARGUMENTS, Placed, modules_in
+from repro.backends.protocol import WORKER_ARGUMENTS, Placed
 from repro.model.artifacts import Artifact
-from repro.model.stack import Stack
-from repro.packages import archives
+from repro.model.job import Folder
+from repro.model.stack import Stack, site_of
+from repro.packages import archives, install, unpack
 from repro.packages.cache import Cache
-from repro.packages.unpack import importable_files
 from repro.support import machine
+from repro.support.files import walk
 from repro.support.single_flight import SingleFlight
 
 # A volume that only the engine can write: its files belong to root. Unlike a bind mount, it also works
@@ -26,7 +28,6 @@ from repro.support.single_flight import SingleFlight
 VOLUME = "/repro"
 PROGRAMS = "/opt/python/bin"
 PROCESSES_PER_SLOT = 512
-SCRIPT_FOLDER_LIMIT = 32 * 2**20
 ABANDONED_SECONDS = 120
 
 
@@ -62,11 +63,13 @@ class DockerBackend:
 
 class DockerChannel:
     def __init__(self, client: Any, cache: Cache, stack: Stack, bundle: Artifact) -> None:
-        self._client, self._cache = client, cache
-        self._scripts: SingleFlight[Path, str] = SingleFlight()
+        self._client, self._cache, self._stack = client, cache, stack
+        self._folder_numbers = itertools.count()
         self._copying = threading.Lock()
         with engine.telling(f"start a worker on {stack.name}"):
-            self._container = _create(client, stack, f"{VOLUME}/{_folder_of(bundle)}")
+            self._container = _create(
+                client, stack, f"{VOLUME}/{install.layer_key(bundle, stack)}/{site_of(stack.python)}"
+            )
             try:
                 self._socket = client.attach_socket(
                     self._container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
@@ -79,15 +82,36 @@ class DockerChannel:
                 raise
 
     def place(self, artifact: Artifact) -> Placed:
-        members = list(importable_files(archives.fetch(self._cache, artifact)))
-        path = self._copy(_folder_of(artifact), members)
-        return Placed(path, modules_in([name.partition("/")[0] for name, _ in members]))
+        """The first time, it is compiled in the container, and comes back to be cached with its bytecode."""
+        key, is_placed = install.layer_key(artifact, self._stack), False
 
-    def place_script(self, script: Path) -> str:
-        def copy() -> str:
-            return f"{self._copy(f'script-{time.monotonic_ns()}', _beside(script))}/{script.name}"
+        def build(folder: Path) -> None:
+            nonlocal is_placed
+            with tempfile.TemporaryDirectory(dir=folder) as prefix:
+                unpack.install(archives.fetch(self._cache, artifact), Path(prefix), self._stack.python)
+                paths = {Path(entry.path).relative_to(prefix).as_posix(): Path(entry.path) for entry in walk(prefix)}
+                self._copy(key, paths)
+            is_placed = True
+            site = f"{site_of(self._stack.python)}/"
+            packages = unpack.packages_among(name.removeprefix(site) for name in paths if name.startswith(site))
+            (folder / "packages").write_text(" ".join(packages), encoding="utf-8")
+            with engine.telling(f"compile {artifact.name}"), (folder / "layer.tar").open("wb") as packed:
+                # As root, who alone can write to the volume. It runs none of what it compiles.
+                command = [f"{PROGRAMS}/python", *install.COMPILE, "-j0", f"{VOLUME}/{key}/lib"]
+                self._client.exec_start(self._client.exec_create(self._container, command, user="0"))
+                with self._copying:
+                    packed.writelines(self._client.get_archive(self._container, f"{VOLUME}/{key}")[0])
 
-        return self._scripts.get(script, copy)
+        folder = self._cache.folder("layers", f"{key}-docker", build)
+        if not is_placed:
+            with (folder / "layer.tar").open("rb") as packed:
+                self._put(packed)
+        return Placed(f"{VOLUME}/{key}", (folder / "packages").read_text(encoding="utf-8").split())
+
+    def place_folder(self, folder: Folder) -> str:
+        name = f"folder-{next(self._folder_numbers)}"
+        self._copy(name, folder.files)
+        return f"{VOLUME}/{name}"
 
     def send(self, line: bytes) -> None:
         # For a Unix socket the SDK hands out a read-only wrapper.
@@ -107,12 +131,15 @@ class DockerChannel:
         # Closing the socket under its response makes newer Pythons complain at exit.
         getattr(self._socket, "_response", self._socket).close()
 
-    def _copy(self, folder: str, members: Iterable[tuple[str, bytes]]) -> str:
-        packed = io.BytesIO()
-        engine.write_tar(packed, ((f"{folder}/{name}", content) for name, content in members))
+    def _copy(self, folder: str, files: Mapping[str, bytes | Path]) -> None:
+        with tempfile.TemporaryFile(dir=self._cache.root) as packed:
+            engine.write_tar(packed, ((f"{folder}/{name}", content) for name, content in files.items()))
+            packed.seek(0)
+            self._put(packed)
+
+    def _put(self, packed: IO[bytes]) -> None:
         with self._copying, engine.telling("copy files into a worker"):
-            self._client.put_archive(self._container, VOLUME, packed.getvalue())
-        return f"{VOLUME}/{folder}"
+            self._client.put_archive(self._container, VOLUME, packed)
 
 
 def _create(client: Any, stack: Stack, bundle_path: str) -> str:
@@ -127,7 +154,7 @@ def _create(client: Any, stack: Stack, bundle_path: str) -> str:
         mem_limit=memory,
         memswap_limit=memory,
         pids_limit=PROCESSES_PER_SLOT * (slots + 1),
-        tmpfs={"/tmp": "rw,exec,nosuid,size=1g,mode=1777"},
+        tmpfs={"/tmp": "rw,exec,nosuid,size=4g,mode=1777"},
         log_config={"type": "none"},
     )
     created = client.create_container(
@@ -158,20 +185,3 @@ def _remove(client: Any, container: str) -> None:
         except docker.errors.APIError:
             # The engine is already removing it.
             client.wait(container, timeout=30, condition="removed")
-
-
-def _folder_of(artifact: Artifact) -> str:
-    return f"{artifact.name}-{artifact.sha256[:16]}"
-
-
-def _beside(script: Path) -> Iterator[tuple[str, bytes]]:
-    """The script, the modules and packages beside it, then the other files there, as far as the limit allows."""
-    folder = script.parent
-    packages = [path for init in folder.glob("[!.]*/__init__.py") for path in init.parent.rglob("*.py")]
-    others = sorted((path for path in folder.glob("[!.]*") if path.is_file()), key=lambda path: path.stat().st_size)
-    room = SCRIPT_FOLDER_LIMIT
-    for path in dict.fromkeys([script, *folder.glob("[!.]*.py"), *packages, *others]):
-        with suppress(OSError):
-            if (size := path.stat().st_size) <= room:
-                room -= size
-                yield path.relative_to(folder).as_posix(), path.read_bytes()

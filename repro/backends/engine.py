@@ -5,6 +5,7 @@ import posixpath
 import tarfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 import docker.errors
@@ -17,6 +18,8 @@ PLATFORM = "linux/amd64"
 LABEL = "rl-repro.part"
 # Sending a stack's files to the engine is one request.
 TIMEOUT_SECONDS = 900
+# Fixed, so that the engine's build cache works; and after 1980, so that such a file can go into a wheel.
+FILE_TIME = 10**9
 
 
 def connect() -> Any:
@@ -42,7 +45,7 @@ def telling(doing: str) -> Iterator[None]:
         ) from error
 
 
-def write_tar(target: IO[bytes], members: Iterable[tuple[str, bytes | IO[bytes]]]) -> None:
+def write_tar(target: IO[bytes], members: Iterable[tuple[str, bytes | Path]]) -> None:
     """Owned by root and readable by all, whatever this machine's users and umask are."""
     folders = {""}
 
@@ -57,8 +60,8 @@ def write_tar(target: IO[bytes], members: Iterable[tuple[str, bytes | IO[bytes]]
     with tarfile.TarFile(fileobj=target, mode="w", copybufsize=2**20) as archive:
         for name, content in members:
             add_folder(posixpath.dirname(name))
-            stream = io.BytesIO(content) if isinstance(content, bytes) else content
-            info = tarfile.TarInfo(name)
-            info.size, info.mode = stream.seek(0, io.SEEK_END), 0o755
-            stream.seek(0)
-            archive.addfile(info, stream)
+            with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
+                info = tarfile.TarInfo(name)
+                info.size, info.mode, info.mtime = stream.seek(0, io.SEEK_END), 0o755, FILE_TIME
+                stream.seek(0)
+                archive.addfile(info, stream)

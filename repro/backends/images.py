@@ -5,17 +5,17 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import requests.utils
 
 from repro.backends import engine
 from repro.model.stack import Stack
-from repro.packages import archives, conda, install
+from repro.packages import archives, conda, index, unpack
 from repro.packages.cache import Cache, digest
-from repro.packages.unpack import importable_files
 from repro.support import progress
 from repro.support.errors import HarnessError
+from repro.support.files import walk
 from repro.support.parallel import in_parallel
 from repro.support.text import inert, without_credentials
 
@@ -30,7 +30,7 @@ def dockerfile() -> bytes:
 
 
 def tag_of(stack: Stack) -> str:
-    recipe = [dockerfile(), conda.CHILD.read_bytes(), install.COMPILER.read_bytes(), os.environ.get("REPRO_BASE_IMAGE")]
+    recipe = [dockerfile(), conda.CHILD.read_bytes(), stack.compilers, os.environ.get("REPRO_BASE_IMAGE")]
     return f"{REPOSITORY}:{stack.name}-{digest((recipe, stack.conda, stack.pypi))}"
 
 
@@ -103,31 +103,36 @@ def _build(client: Any, context: Any, stack: Stack) -> None:
             )
 
 
-def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes | IO[bytes]]]:
-    from repro.packages import resolve
-
+def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes | Path]]:
     bundle = (
         os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH
     )
     yield "Dockerfile", dockerfile()
     yield "ca-bundle.pem", Path(bundle).read_bytes()
     yield "installer/conda_child.py", conda.CHILD.read_bytes()
-    # Its wheel has the stable ABI, so it suits whichever Python the base image offers.
-    (rattler,) = resolve.files_for(cache, {"py-rattler": importlib.metadata.version("py-rattler")}, "3.11")
-    for name, content in importable_files(archives.fetch(cache, rattler)):
-        yield f"installer/{name}", content
-    for path in conda.fetch(cache, stack.conda):
-        yield f"conda/{path.name}", path.read_bytes()
+    yield from ((f"installer/{name}", content) for name, content in unpack.members(_rattler(cache)))
+    yield from ((f"conda/{path.name}", path) for path in conda.fetch(cache, stack.conda))
+    yield "tools/packages", b"build-essential" if stack.compilers else b""
+    if stack.compilers:
+        yield "tools/ca-bundle.pem", Path(bundle)
     # As one file: the engine unpacks, hashes and removes each file of a context, and a stack has some 20,000.
-    with tempfile.TemporaryFile(dir=cache.root) as site:
-        engine.write_tar(site, _site(cache, stack))
-        yield "site.tar", site
-    yield "finish/compile_child.py", install.COMPILER.read_bytes()
-    yield "finish/import_check.py", f"import os; os.environ.update({dict(stack.env)!r}); {stack.import_check}".encode()
+    with tempfile.TemporaryDirectory(dir=cache.root) as scratch:
+        prefix = Path(scratch, "prefix")
+        prefix.mkdir()
+        (prefix / "rl-repro-stack.txt").write_text(stack.name)
+        for archive in in_parallel(lambda package: archives.fetch(cache, package), stack.pypi):
+            unpack.install(archive, prefix, stack.python)
+        paths = (Path(entry.path) for entry in walk(prefix))
+        with Path(scratch, "packages.tar").open("wb") as packed:
+            engine.write_tar(packed, ((path.relative_to(prefix).as_posix(), path) for path in sorted(paths)))
+        yield "packages.tar", Path(packed.name)
+    yield "import_check.py", f"import os; os.environ.update({dict(stack.env)!r}); {stack.import_check}".encode()
 
 
-def _site(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes]]:
-    folder = f"lib/python{stack.python}/site-packages"
-    yield f"{folder}/rl-repro-stack.txt", stack.name.encode()
-    for path in in_parallel(lambda package: archives.fetch(cache, package), stack.pypi):
-        yield from ((f"{folder}/{name}", content) for name, content in importable_files(path))
+def _rattler(cache: Cache) -> Path:
+    """Its wheel has the stable ABI, so it suits whichever Python the base image offers."""
+    version = importlib.metadata.version("py-rattler")
+    for release in index.recent_releases(cache, "py-rattler"):
+        if release.version == version and (wheel := release.file_for("3.11")):
+            return archives.fetch(cache, archives.with_hash(cache, wheel))
+    raise HarnessError(f"The index has no wheel of py-rattler {version}, which installs Python. Use one that has it.")

@@ -1,19 +1,22 @@
 """Runs workers as processes of this machine."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from repro.backends.protocol import WORKER_ARGUMENTS, Placed, modules_in
+from repro.backends.protocol import WORKER_ARGUMENTS, Placed
 from repro.model.artifacts import Artifact
-from repro.model.stack import Stack
-from repro.packages import install
+from repro.model.job import Folder
+from repro.model.stack import Stack, site_of
+from repro.packages import install, unpack
 from repro.packages.cache import Cache
 from repro.support import machine
 from repro.support.errors import HarnessError
+from repro.support.files import walk
 
 
 class LocalBackend:
@@ -46,9 +49,14 @@ class LocalChannel:
     def __init__(self, cache: Cache, stack: Stack, bundle: Artifact) -> None:
         self._cache, self._stack = cache, stack
         python = install.stack_python(cache, stack)
-        environment = stack.environment(str(python.parent), str(install.layer(cache, bundle, stack)))
+        environment = stack.environment(
+            str(python.parent), str(install.layer(cache, bundle, stack) / site_of(stack.python))
+        )
+        self._resources = ExitStack()
+        # In the cache, where no cell can change them.
+        self._scratch = self._resources.enter_context(cache.leased())
         self._process = subprocess.Popen(
-            [python, *WORKER_ARGUMENTS],
+            [python, *WORKER_ARGUMENTS, cache.root],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -62,11 +70,21 @@ class LocalChannel:
         self._input, self._output = self._process.stdin, self._process.stdout
 
     def place(self, artifact: Artifact) -> Placed:
-        folder = install.layer(self._cache, artifact, self._stack)
-        return Placed(str(folder), modules_in(os.listdir(folder)))
+        prefix = install.layer(self._cache, artifact, self._stack)
+        site = prefix / site_of(self._stack.python)
+        names = (entry.path[len(str(site)) + 1 :] for entry in (walk(site) if site.is_dir() else ()))
+        return Placed(str(prefix), unpack.packages_among(names))
 
-    def place_script(self, script: Path) -> str:
-        return str(script)
+    def place_folder(self, folder: Folder) -> str:
+        copy = Path(tempfile.mkdtemp(dir=self._scratch))
+        for name, content in folder.files.items():
+            if isinstance(content, Path):
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(content, copy / name)
+                (copy / name).chmod(content.stat().st_mode | 0o600)
+            else:
+                unpack.write_files(copy, [(name, content)])
+        return str(copy)
 
     def send(self, line: bytes) -> None:
         self._input.write(line)
@@ -77,6 +95,10 @@ class LocalChannel:
             yield from self._output
 
     def close(self) -> None:
+        with self._resources:
+            self._stop()
+
+    def _stop(self) -> None:
         with suppress(OSError):
             self._input.close()
         # The end of its input is enough, unless it is stuck. The keeper takes SIGTERM as the order to clean up.

@@ -1,10 +1,10 @@
 """What a backend must offer. Failures are raised as `HarnessError`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from repro.model.artifacts import Artifact
+from repro.model.job import Folder
 from repro.model.stack import Stack
 
 WORKER_ARGUMENTS = ("-m", "repro.worker")
@@ -12,8 +12,13 @@ WORKER_ARGUMENTS = ("-m", "repro.worker")
 
 class Placed(NamedTuple):
     path: str
-    """As the worker sees it."""
-    modules: list[str]
+    """Its prefix, as the worker sees it."""
+    packages: list[str]
+    """With dots, for the parts of a namespace."""
+
+    @property
+    def modules(self) -> list[str]:
+        return sorted({package.partition(".")[0] for package in self.packages})
 
 
 class Channel(Protocol):
@@ -22,8 +27,8 @@ class Channel(Protocol):
     def place(self, artifact: Artifact) -> Placed:
         """Make the artifact's files visible to the worker."""
 
-    def place_script(self, script: Path) -> str:
-        """Make a script and its folder visible to the worker."""
+    def place_folder(self, folder: Folder) -> str:
+        """Make a copy of the files visible to the worker, and return its path."""
 
     def send(self, line: bytes) -> None: ...
 
@@ -46,9 +51,3 @@ class Backend(Protocol):
 
     def start(self, stack: Stack, bundle: Artifact) -> Channel:
         """Start a worker on the stack, with only the bundle on its import path."""
-
-
-def modules_in(names: list[str]) -> list[str]:
-    """The importable names among the top-level files and folders of a layer."""
-    stems = {name.partition(".")[0] for name in names if "." not in name or name.endswith((".py", ".so"))}
-    return sorted(stem for stem in stems if stem.isidentifier() and stem != "__pycache__")

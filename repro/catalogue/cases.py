@@ -6,64 +6,22 @@ import importlib.util
 import re
 import sys
 import traceback
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from repro.api.declaration import Declaration
 from repro.api.symptoms import Dies, Hangs, Raises, WrongValue
-from repro.catalogue.matrix import Matrix
-from repro.model.results import WRITER, CaseInfo
+from repro.catalogue import is_catalogue
+from repro.catalogue.case import Case
+from repro.catalogue.matrix import BUILT_IN, Matrix
+from repro.model.results import WRITER
 from repro.support.errors import UsageError, near_matches
 
-BUILT_IN = Path(__file__).parents[1]
 PACKAGE = "repro_cases"
 _REPORT = re.compile(r"[\w.-]+/[\w.-]+#\d+")
 _REPORT_URL = re.compile(r"(?:https?://)?[^/]+/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d+)(?:[/#?].*)?")
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    name: str
-    title: str
-    path: Path
-    module: str
-    attribute: str
-    declared: Declaration
-
-    @cached_property
-    def needs(self) -> list[Requirement]:
-        needs = [Requirement(need) for need in self.declared.needs]
-        for need in needs:
-            need.name = canonicalize_name(need.name)
-        return needs
-
-    @property
-    def library(self) -> str:
-        return self.needs[0].name
-
-    @property
-    def has_control(self) -> bool:
-        return bool(self.declared.workaround or self.declared.control)
-
-    @property
-    def info(self) -> CaseInfo:
-        declared = self.declared
-        return CaseInfo(
-            case=self.name,
-            report=declared.report,
-            distilled=declared.distilled,
-            title=self.title,
-            library=self.library,
-            symptom=_in_words(declared),
-            varies=[axis for axis in declared.varies if axis != self.library],
-            workaround=declared.workaround,
-            reporter=declared.reporter,
-            note=declared.note,
-        )
 
 
 class Catalogue:
@@ -130,10 +88,6 @@ class Catalogue:
         return cases
 
 
-def is_catalogue(folder: Path) -> bool:
-    return (folder / "matrix" / "matrix.toml").is_file()
-
-
 def _mount(folder: Path) -> None:
     """Give the cases the package name that they have in the old interpreter."""
     for name in [name for name in sys.modules if name.partition(".")[0] == PACKAGE]:
@@ -150,8 +104,9 @@ def _check(case: Case, matrix: Matrix) -> None:
         raise ValueError(f"write the report {declared.report!r} as owner/repo#number")
     if not isinstance(declared.symptom, Raises | WrongValue | Hangs | Dies):
         raise ValueError("make the symptom a Raises, WrongValue, Hangs or Dies")
-    if not case.needs or case.library not in matrix.subjects or not matrix.subjects[case.library].stacks:
-        raise ValueError("the first of `needs` must be a subject that has stacks in matrix.toml")
+    subject = matrix.subjects.get(case.library) if case.needs else None
+    if subject is None or not (subject.stacks or subject.releases):
+        raise ValueError("the first of `needs` must be a subject that has releases or stacks in matrix.toml")
     for axis in set(declared.varies) - {"python", *matrix.subjects}:
         raise ValueError(f"`varies` has {axis}, which is neither python nor a subject in matrix.toml")
     for name, values in declared.params.items():
@@ -170,12 +125,3 @@ def _check(case: Case, matrix: Matrix) -> None:
         Requirement(need)
     for pattern in [*declared.causes, getattr(declared.symptom, "message", "")]:
         re.compile(pattern)
-
-
-def _in_words(declared: Declaration) -> str:
-    symptom = declared.symptom
-    if isinstance(symptom, Raises):
-        return f"{symptom.type} in {symptom.inside}"
-    if isinstance(symptom, Hangs):
-        return f"hangs in {symptom.inside}"
-    return symptom.description if isinstance(symptom, WrongValue) else f"killed by {symptom.signal}"

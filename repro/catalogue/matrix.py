@@ -1,8 +1,9 @@
 """Reads matrix.toml and its locks."""
 
 import re
+import sys
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +12,13 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from repro.model.artifacts import Artifact, Release
+from repro.model.artifacts import Artifact, Release, module_name
 from repro.model.stack import Stack
+from repro.packages.rules import Rule
 from repro.support import files
 from repro.support.errors import UsageError, near_matches
 
+BUILT_IN = Path(__file__).resolve().parents[1]
 # Names become file names, image tags and parts of cell ids.
 Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9._-]*$")]
 
@@ -57,6 +60,7 @@ class SubjectSpec(Strict):
     since: str = "0"
     axis: list[str] = []
     companions: list[Companions] = []
+    use_declared: bool = True
 
     def __post_init__(self) -> None:
         Version(self.since)
@@ -83,8 +87,9 @@ class MatrixFile(Strict, kw_only=True):
     schema: int
     core: list[CoreEntry] = []
     templates: dict[str, StackSpec] = {}
-    stacks: dict[Name, StackSpec]
+    stacks: dict[Name, StackSpec] = {}
     subjects: dict[Name, SubjectSpec] = {}
+    packages: dict[Name, Rule] = {}
     causes: dict[str, str] = {}
 
 
@@ -99,6 +104,8 @@ class SubjectLock(Strict):
     schema: int
     pythons: list[str]
     releases: list[Release]
+    on_index: list[str] = []
+    """Every final release that the index had, so that a table claims nothing about one that was not run."""
 
 
 class Matrix:
@@ -108,6 +115,7 @@ class Matrix:
         declared = files.load(self.path, MatrixFile, "See docs/matrix.md for its form.")
         self.core, self.subjects, self.causes = declared.core, declared.subjects, declared.causes
         self.specs = {name: self._expanded(spec, declared.templates) for name, spec in declared.stacks.items()}
+        self._own_rules = declared.packages
         self._stacks: dict[str, Stack] = {}
         self._releases: dict[str, dict[str, Release]] = {}
         self._check_references()
@@ -116,17 +124,58 @@ class Matrix:
     def pythons(self) -> list[str]:
         return sorted({spec.python for spec in self.specs.values()}, key=Version)
 
+    @cached_property
+    def bare_stacks(self) -> dict[str, str]:
+        """For each Python, oldest first, the name of a stack that holds nothing else. Every catalogue has ours."""
+        own = {
+            spec.python: name for name, spec in reversed(self.specs.items()) if spec == StackSpec(python=spec.python)
+        }
+        every = (self._built_in.bare_stacks if self._built_in else {}) | own
+        return {python: every[python] for python in sorted(every, key=Version)}
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        return (self._built_in.rules if self._built_in else {}) | self._own_rules
+
+    @cached_property
+    def message_appendix(self) -> str:
+        return "|".join(rule.message_appendix for rule in self.rules.values() if rule.message_appendix)
+
+    @cached_property
+    def known_modules(self) -> dict[str, str]:
+        """Module -> package, for the subjects and what the stacks lock. No other name is installed for an import."""
+        stacks = [self.stack(name) for name in self.specs]
+        names = [package.name for stack in stacks for package in stack.pypi]
+        names += [name for stack in stacks for name in stack.pypi_names.values() if name in stack.versions]
+        found = {module: name for name in [*names, *self.subjects] for module in self.modules_of(name)}
+        return {module: name for module, name in found.items() if module not in sys.stdlib_module_names}
+
+    def modules_of(self, package: str) -> list[str]:
+        return (self.rules[package].modules if package in self.rules else []) or [module_name(package)]
+
+    def uses_declared(self, package: str) -> bool:
+        return package not in self.subjects or self.subjects[package].use_declared
+
+    @cached_property
+    def _built_in(self) -> "Matrix | None":
+        return None if self.folder == BUILT_IN / "matrix" else _built_in_matrix()
+
     def lock_path(self, kind: str, name: str) -> Path:
         return self.folder / "locks" / kind / f"{name}.json"
 
     def stack(self, name: str) -> Stack:
         if name not in self._stacks:
+            if name not in self.specs and self._built_in and name in self._built_in.bare_stacks.values():
+                return self._built_in.stack(name)
             if name not in self.specs:
                 raise UsageError(f"There is no stack {name}.{near_matches(name, list(self.specs))} See `repro doctor`.")
             spec, lock = self.specs[name], self.stack_lock(name)
             if lock is None:
                 raise UsageError(f"{self.path}: stack {name} is new or has changed. Run `repro lock`.")
-            self._stacks[name] = Stack(name, spec.python, lock.conda, lock.pypi, tuple(spec.preload), spec.env)
+            renamed = {rule.conda: package for package, rule in self.rules.items() if rule.conda}
+            stack = Stack(name, spec.python, lock.conda, lock.pypi, tuple(spec.preload), spec.env, spec.date, renamed)
+            # Threads that plan side by side must get one object, since a worker is started for each.
+            self._stacks.setdefault(name, stack)
         return self._stacks[name]
 
     def stack_lock(self, name: str) -> StackLock | None:
@@ -147,7 +196,7 @@ class Matrix:
         path = self.lock_path("subjects", name)
         lock = files.load(path, SubjectLock, f"Run `repro lock {name}`.") if path.exists() else None
         current = lock and [release.version for release in lock.releases] == self.subjects[name].releases
-        return lock if lock and current and lock.pythons == self.pythons else None
+        return lock if lock and current and set(lock.pythons) >= set(self.pythons) else None
 
     def is_layered(self, name: str) -> bool:
         """Whether the package is laid over stacks, not brought by them."""
@@ -185,6 +234,8 @@ class Matrix:
             for pattern in subject.stacks:
                 if not any(fnmatchcase(stack, pattern) for stack in self.specs):
                     raise fail(f"subjects.{name}", f"no stack matches {pattern}. Name one from [stacks].")
+            if not subject.use_declared and not subject.stacks:
+                raise fail(f"subjects.{name}", "with use_declared = false, name the stacks that hold what it needs.")
             for rule in subject.companions:
                 for package, version in rule.packages.items():
                     if version not in self.subjects.get(package, SubjectSpec()).releases:
@@ -194,3 +245,8 @@ class Matrix:
                 re.compile(pattern)
             except re.error as error:
                 raise fail("causes", f"{pattern!r} is not a regular expression ({error}). Escape it.") from error
+
+
+@cache
+def _built_in_matrix() -> Matrix:
+    return Matrix(BUILT_IN / "matrix")

@@ -8,6 +8,7 @@ from typing import cast, get_args
 
 import msgspec
 
+from repro.judging.expectation import Expectation
 from repro.model.results import UNRECORDABLE, CellResult, Verdict
 from repro.support import files
 from repro.support.errors import UsageError
@@ -26,12 +27,11 @@ class Record:
         self._folder = matrix_folder / "record"
         self._cases: dict[str, dict[str, str]] = {}
 
-    def expected(self, case: str, cell_id: str) -> tuple[Verdict | None, str]:
-        """The recorded verdict and signature."""
+    def expected(self, case: str, cell_id: str) -> Expectation | None:
         if case not in self._cases:
             self._cases[case] = self._read(case)
         verdict, _, signature = self._cases[case].get(cell_id.removeprefix(case), "").partition(": ")
-        return cast(Verdict, verdict) or None, signature
+        return Expectation(cast(Verdict, verdict), signature) if verdict else None
 
     def update(self, results: Iterable[CellResult], planned_ids: Collection[str]) -> int:
         """Merge the results, and drop these cases' cells that no longer exist. Returns how many lines changed."""

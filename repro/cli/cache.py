@@ -1,13 +1,13 @@
 """`repro cache`: size and pruning."""
 
-import shutil
 from contextlib import suppress
 
 import click
 
 from repro.backends import engine, images
 from repro.cli import options
-from repro.packages.cache import KINDS, Cache, disk_bytes
+from repro.packages.cache import Cache
+from repro.packages.eviction import KINDS, disk_bytes
 from repro.support.errors import HarnessError
 from repro.support.text import inert
 
@@ -23,8 +23,7 @@ def command(prune: bool, as_json: bool) -> int:
         client = engine.connect()
     if prune:
         with cache.exclusively():
-            for kind in KINDS:
-                shutil.rmtree(cache.root / kind, ignore_errors=True)
+            cache.empty()
             for image in images.ours(client) if client else []:
                 images.remove(client, image)
     ours = images.ours(client) if client else []
@@ -32,9 +31,16 @@ def command(prune: bool, as_json: bool) -> int:
     stacks = sorted(path.stem.rpartition("-")[0] for path in cache.root.glob("stacks/*.json"))
     image_size = sum(image["Size"] for image in ours)
     lines = [
-        f"{cache.root}: {size >> 20} MiB; stacks: {' '.join(stacks) or 'none'}",
-        f"Docker: {len(ours)} images, at most {image_size >> 20} MiB" if client else "Docker: no engine answers",
+        f"{cache.root}: {size // 10**6} of at most {cache.limit // 10**6} MB; stacks: {' '.join(stacks) or 'none'}",
+        f"Docker: {len(ours)} images, at most {image_size // 10**6} MB" if client else "Docker: no engine answers",
     ]
-    found = {"path": str(cache.root), "bytes": size, "stacks": stacks, "images": len(ours), "image_bytes": image_size}
+    found = {
+        "path": str(cache.root),
+        "bytes": size,
+        "limit": cache.limit,
+        "stacks": stacks,
+        "images": len(ours),
+        "image_bytes": image_size,
+    }
     options.show(as_json, found, inert("\n".join(lines)))
     return 0

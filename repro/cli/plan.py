@@ -25,7 +25,7 @@ def command(root: Path, matrix: str, shards: int | None, as_json: bool) -> int:
     else:
         parts = {}
         for cell in cells:
-            parts.setdefault(f"--stack={cell.setting.stack.name}", []).append(cell)
+            parts.setdefault(f"--stack={cell.environment.stack.name}", []).append(cell)
     if any(all(cell.inapplicable for cell in part) for part in parts.values()):
         raise click.UsageError("A job would have no cell to run. Choose fewer --shards.")
     jobs = [

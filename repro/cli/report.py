@@ -9,7 +9,7 @@ import click
 from repro.catalogue.cases import Catalogue
 from repro.cli import options
 from repro.model.results import Results, load_results
-from repro.reporting import outputs
+from repro.reporting import outputs, plain
 from repro.support import files, progress
 from repro.support.errors import UsageError
 
@@ -24,6 +24,7 @@ def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, 
     """Merge results.json files, or folders of them, and write the tables.
 
     Exits 1 if a verdict differs from the record, or if a cell is missing or there twice."""
+    outputs.check_replaceable(out)
     parts = [load_results(file) for file in _files_in(paths)]
     merged = _merge(parts)
     absent = _absent_shards(parts)
@@ -32,14 +33,14 @@ def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, 
 
         planned = plan(Catalogue(root), full=matrix == "full")
         present = {cell.id for cell in merged.cells}
-        lacking = Counter(cell.setting.stack.name for cell in planned if cell.id not in present)
+        lacking = Counter(cell.environment.stack.name for cell in planned if cell.id not in present)
         absent += [f"{count} cells of {stack}" for stack, count in lacking.items()]
         merged.planned = len(planned)
     if any(part.partial or len(part.cells) < part.planned for part in parts):
         absent.append("the rest of a partial run")
     merged.partial = bool(absent)
     outputs.write_all(merged, out)
-    options.show(as_json, merged, "" if as_json else outputs.terminal(merged))
+    options.show(as_json, merged, "" if as_json else plain.terminal(merged))
     twice = sum(len(part.cells) for part in parts) - len(merged.cells)
     surprising = len({cell.id for part in parts for cell in part.cells if cell.surprising})
     problems = [
@@ -65,12 +66,15 @@ def _merge(parts: Sequence[Results]) -> Results:
     for part in parts:
         for name, versions in part.releases.items():
             releases[name] = max(releases.get(name, []), versions, key=len)
+    stated = [part.incomplete for part in parts]
     return Results(
         schema=files.SCHEMA,
         platform=", ".join(dict.fromkeys(part.platform for part in parts)),
         cells=list({cell.id: cell for part in parts for cell in part.cells}.values()),
         cases=list({(info.case, info.distilled): info for part in parts for info in part.cases}.values()),
         releases=releases,
+        incomplete=None if None in stated else sorted({name for names in stated for name in names or ()}),
+        yanked=sorted({release for part in parts for release in part.yanked}),
         planned=sum(part.planned for part in parts),
     )
 

@@ -22,15 +22,18 @@ class Listener:
 
 @click.command("run", context_settings={"ignore_unknown_options": True})
 @click.option("--out", default="results", metavar="DIR", show_default=True, help="Where results and tables go.")
+@options.source
 @options.timeout
 @options.as_json
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 @click.pass_obj
-def command(root: Path, out: str, timeout: float | None, as_json: bool, arguments: tuple[str, ...]) -> int:
+def command(
+    root: Path, out: str, source: str | None, timeout: float | None, as_json: bool, arguments: tuple[str, ...]
+) -> int:
     """Run the matrix and print the table. It takes the options of `pytest repro/`:
 
     \b
-    --matrix=core|full  --stack=NAME  --backend=local|docker  --source=PATH_OR_URL  --ref=REF
+    --matrix=core|full  --stack=NAME  --backend=local|docker  --ref=REF
     --repeat=N  --fresh  --shard=K/N  --update, and pytest's -k, -x, -n, --lf, --junitxml
     """
     root = Catalogue(root).root
@@ -42,6 +45,8 @@ def command(root: Path, out: str, timeout: float | None, as_json: bool, argument
     ours += ["--no-header", f"--out={out}", *([f"--cell-timeout={timeout:f}"] if timeout else [])]
     # It collects garbage several times at the end, to find faults in tests. No cell runs in this process.
     ours += ["-p", "no:unraisableexception"]
+    # In any other form, pytest would take the source for a folder of tests.
+    ours += [f"--source={source}"] if source else []
     listener = Listener()
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         status = pytest.main([*isolated, *ours, str(root / "cases"), *arguments], plugins=[listener])

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
 from repro.api.symptoms import Hangs, Raises, is_place
-from repro.catalogue.cases import Case
+from repro.catalogue.case import Case
 from repro.issues.places import Packages
 from repro.issues.tracebacks import Failure, Frame
 from repro.model.artifacts import module_name
@@ -19,7 +19,7 @@ Evidence = Literal["traceback", "message", "another place", "another message", "
 """The first two make a match. The others make a case worth a look."""
 _STRENGTH: list[Evidence] = ["traceback", "message", "another message", "interrupted", "another place"]
 
-# Python and numpy word these the same wherever they arise, so the words alone point to no bug.
+# Python and array libraries word these the same wherever they arise, so the words alone point to no bug.
 _STOCK_TYPE = re.compile(
     r"(Attribute|BrokenPipe|EOF|FileNotFound|Import|Index|IsADirectory|Key|ModuleNotFound|Name|Overflow|Recursion"
     r"|Syntax|Type|UnboundLocal|ZeroDivision)Error"

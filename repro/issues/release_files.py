@@ -1,8 +1,5 @@
 """The Python files of every release of a package: fetched one by one, and kept."""
 
-import re
-import struct
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,15 +8,13 @@ from pathlib import Path
 import msgspec
 
 from repro.model.artifacts import Artifact, Release
-from repro.packages import archives, index, remote_zip
+from repro.packages import archives, index, remote, remote_zip
 from repro.packages.cache import Cache, digest
 from repro.packages.remote_zip import Member
-from repro.packages.unpack import importable_files
+from repro.packages.unpack import importable_files, on_import_path
 from repro.support import files
 from repro.support.errors import HarnessError
 from repro.support.single_flight import SingleFlight
-
-_DATA_FOLDER = re.compile(r"^[^/]+\.data/(?:pure|plat)lib/")
 
 
 class Sources:
@@ -27,8 +22,13 @@ class Sources:
 
     def __init__(self, cache: Cache, package: str) -> None:
         self._cache = cache
-        self._folder = cache.root / "listings" / "sources" / package
-        self._archives = {release.version: _archive(release) for release in index.recent_releases(cache, package)}
+        self._folder = cache.root / "listings" / package
+        cache.mark_used(self._folder)
+        self._archives = {
+            release.version: _archive(release)
+            for release in index.recent_releases(cache, package)
+            if not release.yanked
+        }
         self._listings: SingleFlight[str, dict[str, Member]] = SingleFlight()
         self._lines: SingleFlight[Path, list[str]] = SingleFlight()
         self._index_page: SingleFlight[None, str] = SingleFlight()
@@ -52,10 +52,11 @@ class Sources:
         if archive.file.endswith(".whl"):
             with _reading(archive):
                 members = remote_zip.members(self._url(archive))
-            listing = {_DATA_FOLDER.sub("", name): member for name, member in members.items() if name.endswith(".py")}
+            listing = {on_import_path(name): member for name, member in members.items() if name.endswith(".py")}
         else:
             listing = self._keep_sdist(archive)
         files.write(path, msgspec.json.encode(listing).decode())
+        self._cache.grew(path.stat().st_size)
         return listing
 
     def _text(self, archive: Artifact, member: Member) -> str:
@@ -84,6 +85,7 @@ class Sources:
     def _keep(self, member: Member, content: bytes) -> None:
         # Latin-1 maps bytes to text and back, so the checksum can be checked again.
         files.write(self._path(member), content.decode("latin-1"))
+        self._cache.grew(len(content))
 
     def _kept(self, member: Member) -> str | None:
         with suppress(OSError, UnicodeError):
@@ -115,5 +117,5 @@ def _archive(release: Release) -> Artifact:
 def _reading(archive: Artifact) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, NotImplementedError, struct.error, zipfile.BadZipFile, zlib.error) as error:
-        raise HarnessError(f"Cannot read {archive.file}: {index.reason(error)}. {index.NETWORK_ADVICE}") from error
+    except remote_zip.FAILURES as error:
+        raise HarnessError(f"Cannot read {archive.file}: {remote.reason(error)}. {remote.NETWORK_ADVICE}") from error

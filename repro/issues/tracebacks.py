@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from repro.issues.paste import Line
-from repro.judging.verdicts import own_message
-from repro.model.observation import Event
+from repro.judging.failures import own_message
 
 MESSAGE_LIMIT = 1000
 _HEADER_LIMIT = 2000
@@ -53,8 +52,9 @@ class Report:
     """Each comes from one process: it includes chained exceptions, and stacks that a message quotes."""
 
 
-def parse(lines: Iterable[Line]) -> Report:
-    reader = _Reader()
+def parse(lines: Iterable[Line], appendix: str) -> Report:
+    """`appendix` matches where a library appends an older stack to a message."""
+    reader = _Reader(appendix)
     for line in lines:
         reader.read(line)
     reader.end_message()
@@ -63,7 +63,8 @@ def parse(lines: Iterable[Line]) -> Report:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, appendix: str) -> None:
+        self._appendix = appendix
         self.report = Report()
         self._stack: list[Frame] = []
         self._awaits_source = False
@@ -80,13 +81,14 @@ class _Reader:
             self._read_heading(text)
         elif not self._read_frame(line) and not self._read_arrow(line):
             self._read_other(text)
-        if text and not self._stack and _own(text) != text:
+        if text and not self._stack and own_message(text, self._appendix) != text:
             self.end_message()
             self._is_quoted = True
 
     def end_message(self) -> None:
         if self._failure:
-            self.report.failures.append(replace(self._failure, message=_own(self._failure.message)[:MESSAGE_LIMIT]))
+            message = own_message(self._failure.message, self._appendix)
+            self.report.failures.append(replace(self._failure, message=message[:MESSAGE_LIMIT]))
         self._failure = None
 
     def end_stack(self) -> None:
@@ -178,7 +180,3 @@ def _python_frame(found: re.Match[str], runs_on: bool) -> Frame:
 def _is_listing(text: str) -> bool:
     """Whether it is one of the numbered lines that IPython shows around a frame."""
     return text.partition(" ")[0].isdigit()
-
-
-def _own(message: str) -> str:
-    return own_message(Event(kind="exception", message=message))

@@ -1,71 +1,84 @@
-"""Finds where a verdict changes along a line of releases or commits. Pure but for the probe that it is given."""
+"""A search whose answer is confirmed by new runs, so that an intermittent bug cannot blame the wrong revision."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Literal, NamedTuple
 
-# For each point `pass`, `bug`, or anything else, which makes it unusable. Points given together may run together.
-Probe = Callable[[Sequence[str]], Sequence[str]]
-USABLE = ("pass", "bug")
-SEARCHED_WHOLE = 40
+from repro.judging import repeats
+from repro.judging.search import USABLE, Boundary, Probe, narrow, usable_ends
 
-
-class Boundary(NamedTuple):
-    before: str
-    after: str
-    hidden_by: Sequence[str]
-    """The unusable points between the two."""
+# One new run of each point. Points given together may run together.
+Sample = Callable[[Sequence[str]], Sequence[str]]
+Locate = Callable[[Sequence[str], Probe], Boundary]
+# How often a point must pass to count as `pass`, in each further search. There are few, since each is another
+# chance to confirm by luck.
+PASSES = (1, 8, 20)
 
 
-def usable_ends(line: Sequence[str], probe: Probe) -> Sequence[str]:
-    """The line cut to usable ends: to ends that differ if some are found early, or else to the outermost."""
-    probe([line[0], line[-1]])
-    strides = [0, *(2**power for power in range(len(line).bit_length()) if 2**power < len(line))]
-
-    def first_usable(points: Sequence[str], offsets: Sequence[int]) -> int | None:
-        return next((offset for offset in offsets if probe([points[offset]])[0] in USABLE), None)
-
-    def outermost(points: Sequence[str], usable: int | None) -> int | None:
-        if len(points) <= SEARCHED_WHOLE:
-            return first_usable(points, range(len(points)))
-        if usable is None:
-            return None
-        # Too long to try each, so take the unusable end for one stretch.
-        return bisect_left(points, True, (usable + 1) // 2, usable, key=lambda point: probe([point])[0] in USABLE)
-
-    low, high = first_usable(line, strides), first_usable(line[::-1], strides)
-    if low is None or high is None or low + high >= len(line) or len(set(probe([line[low], line[-1 - high]]))) == 1:
-        last = len(line) - 1
-        # A usable point that only one side has found bounds the other side's search too.
-        low, high = (
-            (last - high if low is None and high is not None else low),
-            (last - low if high is None and low is not None else high),
-        )
-        low, high = outermost(line, low), outermost(line[::-1], high)
-    return [] if low is None or high is None else line[low : len(line) - high]
+class Bisection(NamedTuple):
+    status: Literal["confirmed", "unconfirmed", "equal ends", "unusable"]
+    line: Sequence[str]
+    """The points from the first usable one to the last."""
+    boundary: Boundary | None = None
+    was_fixed: bool = False
 
 
-def narrow(line: Sequence[str], probe: Probe) -> Boundary:
-    """The ends must be usable and differ."""
-    (old,) = probe(line[:1])
-    low, high = 0, len(line) - 1
-    unusable: set[int] = set()
-    while untried := [index for index in range(low + 1, high) if index not in unusable]:
-        middle = _middle(untried, [index for index in unusable if low < index < high])
-        (verdict,) = probe([line[middle]])
-        if verdict not in USABLE:
-            unusable.add(middle)
-        elif verdict == old:
-            low = middle
-        else:
-            high = middle
-    return Boundary(line[low], line[high], line[low + 1 : high])
+class _Evidence:
+    def __init__(self, sample: Sample, identity: Callable[[str], Hashable]) -> None:
+        self._sample, self._identity = sample, identity
+        self._seen: dict[Hashable, list[str]] = defaultdict(list)
+        self.passes = 1
+
+    def probe(self, points: Sequence[str]) -> list[str]:
+        """One `bug` is certain; a `pass` may be luck."""
+        while wanted := {self._identity(point): point for point in points if self._verdict(point) is None}:
+            self._run(list(wanted.values()))
+        return [self._verdict(point) or "" for point in points]
+
+    def confirms(self, failing: str, passing: str, least_rounds: int) -> bool:
+        """The search chose the two by their verdicts, so its own runs prove nothing."""
+        failed: list[bool] = []
+        while repeats.is_worth_repeating(failed, least_rounds):
+            one, other = self._run([failing, passing])
+            if other != "pass":
+                return False
+            failed.append(one == "bug")
+        return repeats.is_shown(failed, least_rounds)
+
+    def _run(self, points: Sequence[str]) -> Sequence[str]:
+        verdicts = self._sample(points)
+        for point, verdict in zip(points, verdicts, strict=True):
+            self._seen[self._identity(point)].append(verdict)
+        return verdicts
+
+    def _verdict(self, point: str) -> str | None:
+        seen = self._seen[self._identity(point)]
+        if "bug" in seen:
+            return "bug"
+        odd = next((verdict for verdict in seen if verdict not in USABLE), None)
+        return odd or ("pass" if len(seen) >= self.passes else None)
 
 
-def _middle(untried: list[int], unusable: list[int]) -> int:
-    """Unusable points come in stretches, so halve the larger side of them before looking among them."""
-    if unusable:
-        first, last = min(unusable), max(unusable)
-        sides = [index for index in untried if index < first], [index for index in untried if index > last]
-        untried = max(sides, key=len) or untried
-    return untried[len(untried) // 2]
+def bisect(
+    points: Sequence[str],
+    sample: Sample,
+    identity: Callable[[str], Hashable] = str,
+    locate: Locate = narrow,
+    least_rounds: int = 1,
+) -> Bisection:
+    """Points with one `identity` install the same code. They share their runs, so neither is ever blamed."""
+    evidence = _Evidence(sample, identity)
+    for evidence.passes in PASSES:
+        line = usable_ends(points, evidence.probe)
+        if len(line) < 2:
+            return Bisection("unusable", line)
+        first, last = evidence.probe([line[0], line[-1]])
+        if first == last == "pass" and evidence.passes == 1:
+            continue
+        if first == last:
+            return Bisection("equal ends", line, was_fixed=first == "pass")
+        boundary = locate(line, evidence.probe)
+        sides = (boundary.before, boundary.after)
+        if evidence.confirms(*(sides if first == "bug" else sides[::-1]), least_rounds):
+            return Bisection("confirmed", line, boundary, first == "bug")
+    return Bisection("unconfirmed", line, boundary, first == "bug")

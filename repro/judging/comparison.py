@@ -1,76 +1,164 @@
-"""Verdicts before and after a change -> does it close the report? Pure."""
+"""Verdicts before and after a change -> does it close the report?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from repro.model.results import UNRECORDABLE, CellResult
+from repro.judging import repeats
+from repro.model.results import CellResult
 
 Outcome = Literal["cannot-tell", "breaks", "still-open", "partial", "closes"]
+Change = Literal["unrun", "fixed", "maybe fixed", "unfixed", "broken", "maybe broken", "healthy", "unusable"]
 EXIT_CODES: dict[Outcome, int] = {"cannot-tell": 3, "breaks": 1, "still-open": 1, "partial": 1, "closes": 0}
 NAMES_SHOWN = 8
+# A bug that is still there needs no proof, but its rate tells whether it is intermittent.
+ROUNDS_FOR_A_RATE = 3
 
 
-class Pair(NamedTuple):
+@dataclass(eq=False)
+class Pair:
+    """The runs of one cell on the base and on the head. A round adds one to each."""
+
     name: str
-    before: CellResult | None
-    """None if the cell was not run on the base."""
-    after: CellResult
+    before: list[CellResult] = field(default_factory=list)
+    after: list[CellResult] = field(default_factory=list)
+
+    def change(self, least_rounds: int = 1) -> Change:
+        before, after = ([run.verdict for run in runs] for runs in (self.before, self.after))
+        if "error" in before + after:
+            return "unrun"
+        if "bug" in before:
+            if set(after) != {"pass"}:
+                return "unfixed"
+            return "fixed" if repeats.is_shown([run == "bug" for run in before], least_rounds) else "maybe fixed"
+        if set(before) - {"pass"}:
+            return "unusable"
+        if set(after) == {"pass"}:
+            return "healthy"
+        return "broken" if repeats.is_shown([run != "pass" for run in after], least_rounds) else "maybe broken"
+
+    def is_undecided(self, least_rounds: int) -> bool:
+        change = self.change(least_rounds)
+        return change in ("maybe fixed", "maybe broken") and len(self.before) < max(repeats.MOST_ROUNDS, least_rounds)
+
+    @property
+    def rates(self) -> str:
+        return f"the base is {tally(self.before)}, the head {tally(self.after)}"
 
 
-class Answer(NamedTuple):
+class Decision(NamedTuple):
     outcome: Outcome
     reason: str
 
 
+RunRound = Callable[[Sequence[Pair]], None]
+
+
+def gather_own(own: Sequence[Pair], run_round: RunRound, least_rounds: int = 1) -> None:
+    """Repeat the report's cells, which have had one round, until more could not change the outcome."""
+    while True:
+        changes = {pair: pair.change(least_rounds) for pair in own}
+        if {"broken", "unrun"} & set(changes.values()):
+            return
+        # A bug that shows in half of the runs hides from six of them once in 64 times.
+        is_unseen = set(changes.values()) <= {"healthy"}
+        rounds = {"unfixed": ROUNDS_FOR_A_RATE, "healthy": repeats.STRAIGHT_ROUNDS if is_unseen else 1}
+        breaking = [pair for pair in own if changes[pair] == "maybe broken" and pair.is_undecided(least_rounds)]
+        wanted = breaking[:1] or [
+            pair
+            for pair, change in changes.items()
+            if pair.is_undecided(least_rounds)
+            or (
+                change in rounds and not pair.before[0].control and len(pair.before) < max(rounds[change], least_rounds)
+            )
+        ]
+        if not wanted:
+            return
+        run_round(wanted)
+
+
+def gather_others(others: Sequence[Pair], run_round: RunRound, least_rounds: int = 1) -> None:
+    """One cell that is shown to be broken decides, so they are repeated one at a time."""
+    for pair in others:
+        while pair.change(least_rounds) == "maybe broken" and pair.is_undecided(least_rounds):
+            run_round([pair])
+        if pair.change(least_rounds) == "broken":
+            return
+
+
 def doubt_about(base: Sequence[CellResult]) -> str:
-    """Why these cells of the base cannot tell anything; empty if they show the bug soundly."""
-    for cell in base:
-        if cell.verdict in UNRECORDABLE:
-            return f"On the base a cell is {cell.verdict}: {cell.detail}"
-    for cell in base:
-        if cell.control and cell.verdict != "pass":
-            return f"On the base the control is {cell.verdict}: {cell.detail}"
-    if any(cell.verdict == "bug" for cell in base):
+    """Why these runs of the base cannot tell anything; empty if they show the bug soundly."""
+    for run in base:
+        if run.control and run.verdict != "pass":
+            return f"On the base the control is {run.verdict}: {_told(run)}"
+    if any(run.verdict == "bug" for run in base):
         return ""
-    odd = next((cell for cell in base if cell.verdict != "pass"), None)
-    return f"The base does not show the bug: {f'it is {odd.verdict}: {odd.detail}' if odd else 'it passes already.'}"
+    odd = next((run for run in base if run.verdict != "pass"), None)
+    return f"The base does not show the bug: {f'it is {odd.verdict}: {_told(odd)}' if odd else 'it passes already.'}"
 
 
-def decide(own: Sequence[Pair], others: Sequence[Pair]) -> Answer:
-    """`own` are the report's cells, `others` those of the library's other cases."""
-    if doubt := doubt_about([pair.before for pair in own if pair.before]):
-        return Answer("cannot-tell", doubt)
-    for pair in own:
-        if pair.after.verdict in UNRECORDABLE:
-            return Answer("cannot-tell", f"On the head {pair.name} is {pair.after.verdict}: {pair.after.detail}")
-    unknown = [pair for pair in others if {pair.after.verdict, _before(pair)} & set(UNRECORDABLE)]
-    broken = [pair for pair in (*own, *others) if _before(pair) == "pass" != pair.after.verdict and pair not in unknown]
-    if broken:
-        return Answer("breaks", f"These passed on the base and do not on the head: {_named(broken)}.")
-    bugs = [pair for pair in own if _before(pair) == "bug"]
-    left = [pair for pair in bugs if pair.after.verdict != "pass"]
-    if len(left) == len(bugs):
-        changed = next((pair.after for pair in left if _symptom_changed(pair)), None)
-        how = f" The symptom changed, and the head is {changed.verdict}: {changed.detail}" if changed else ""
-        return Answer("still-open", f"No cell that shows the bug passes on the head.{how}")
+def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, least_rounds: int = 1) -> Decision:
+    """`own` are the report's cells, `others` those of the library's other cases. `differ` is false for equal code."""
+
+    def having(pairs: Sequence[Pair], *changes: Change) -> list[Pair]:
+        return [pair for pair in pairs if pair.change(least_rounds) in changes]
+
+    every = [*own, *others]
+    if having(every, "broken") and differ:
+        broken = having(every, "broken") + having(every, "maybe broken")
+        failure = next(run for run in broken[0].after if run.verdict != "pass")
+        reason = f"These passed on the base and do not on the head: {_named(broken)}."
+        return Decision("breaks", f"{reason} The head is {failure.verdict}: {failure.detail}")
+    if unrun := having(own, "unrun"):
+        return Decision("cannot-tell", f"{_named(unrun)} could not be run: {_error(unrun[0])}")
+    if unsure := having(own, "maybe broken", "broken"):
+        return Decision("cannot-tell", f"{unsure[0].name} fails too seldom to blame the change: {unsure[0].rates}.")
+    if doubt := doubt_about([run for pair in own for run in pair.before]):
+        return Decision("cannot-tell", doubt)
+    fixed, left = having(own, "fixed"), having(own, "unfixed")
+    if not differ:
+        outcome: Outcome = "still-open" if left else "cannot-tell"
+        rates = having(own, "unfixed", "fixed", "maybe fixed")[0].rates
+        return Decision(outcome, f"The base and the head install the same code; {rates}.")
+    if unsure := having(own, "maybe fixed"):
+        return Decision(
+            "cannot-tell", f"{unsure[0].name} shows the bug too seldom to credit the change: {unsure[0].rates}."
+        )
+    if not fixed:
+        return Decision("still-open", f"No cell that shows the bug passes on the head: {left[0].rates}.{_how(left)}")
     if left:
-        fixed = [pair for pair in bugs if pair not in left]
-        return Answer("partial", f"Fixed: {_named(fixed)}. Not fixed: {_named(left)}.")
-    if unknown:
-        cause = next(cell for cell in (unknown[0].after, unknown[0].before) if cell and cell.verdict in UNRECORDABLE)
-        return Answer("cannot-tell", f"The bug is gone, but {_named(unknown)} could not be run: {cause.detail}")
-    return Answer("closes", "Every cell that shows the bug on the base passes on the head.")
+        return Decision("partial", f"Fixed: {_named(fixed)}. Not fixed: {_named(left)}.")
+    if unrun := having(others, "unrun"):
+        return Decision("cannot-tell", f"The bug is gone, but {_named(unrun)} could not be run: {_error(unrun[0])}")
+    if unsure := having(others, "maybe broken"):
+        return Decision("cannot-tell", f"The bug is gone, but {unsure[0].name} may be broken: {unsure[0].rates}.")
+    return Decision("closes", f"Every cell that shows the bug on the base passes on the head: {fixed[0].rates}.")
 
 
-def _before(pair: Pair) -> str | None:
-    return pair.before.verdict if pair.before else None
+def tally(runs: Sequence[CellResult]) -> str:
+    """The verdict that matters most, and how often it came."""
+    verdicts: list[str] = [run.verdict for run in runs]
+    worst = min(verdicts, key=lambda verdict: (verdict != "bug", verdict == "pass"), default="not run")
+    return f"{worst} in {verdicts.count(worst)} of {len(runs)} runs" if len(runs) > 1 else worst
 
 
-def _symptom_changed(pair: Pair) -> bool:
-    def kind(cell: CellResult | None) -> tuple[str, str] | None:
-        return (cell.verdict, cell.detail.partition(":")[0]) if cell else None
+def _how(unfixed: Sequence[Pair]) -> str:
+    def kinds(runs: Sequence[CellResult]) -> dict[tuple[str, str], CellResult]:
+        return {(run.verdict, run.detail.partition(":")[0]): run for run in runs if run.verdict != "pass"}
 
-    return kind(pair.before) != kind(pair.after)
+    for pair in unfixed:
+        for kind, run in kinds(pair.after).items():
+            if kind not in kinds(pair.before):
+                return f" The symptom changed, and the head is {run.verdict}: {run.detail}"
+    return ""
+
+
+def _told(run: CellResult) -> str:
+    return f"{run.detail.rstrip('.')}. {run.advice}".strip()
+
+
+def _error(pair: Pair) -> str:
+    return next(run.detail for run in (*pair.before, *pair.after) if run.verdict == "error")
 
 
 def _named(pairs: Sequence[Pair]) -> str:

@@ -78,7 +78,10 @@ class Form:
 
 def forms_of(results: Results) -> list[Form]:
     """In the order of `results.cases`, then of the cells that it does not describe."""
-    histories = {name: History(known) for name, known in results.releases.items()}
+    gaps = results.incomplete
+    histories = {
+        name: History(known, None if gaps is None else name not in gaps) for name, known in results.releases.items()
+    }
     forms = {(info.case, info.distilled, info.library): Form(info, histories) for info in results.cases}
     described = {(info.case, info.distilled): info for info in results.cases}
     for cell in results.cells:

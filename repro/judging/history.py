@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 _RELEASE = re.compile(r"(\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?")
 
@@ -9,13 +10,17 @@ _RELEASE = re.compile(r"(\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?")
 class History:
     """The known versions of one package, oldest first."""
 
-    def __init__(self, known: Sequence[str] = ()) -> None:
+    def __init__(self, known: Sequence[str] = (), is_whole: bool | None = None) -> None:
+        """`is_whole` says that the index has no release between these. None if the results do not say."""
         self.known = list(dict.fromkeys(known))
         self._places = {version: place for place, version in enumerate(self.known)}
         parts = [found for version in self.known if (found := _RELEASE.match(version))]
         self._minors = {found.string: (int(found[1]), int(found[2])) for found in parts}
         one_each = len(set(self._minors.values())) == len(self.known)
-        self.is_sampled = one_each and any(int(found[3] or 0) for found in parts)
+        has_patches = any(int(found[3] or 0) for found in parts)
+        self.is_whole = not (one_each and has_patches) if is_whole is None else is_whole
+        follows = all(self._is_next_minor(*pair) for pair in pairwise(self.known[:3])) if one_each else False
+        self.is_sampled = not self.is_whole and follows and (len(self.known) > 2 or is_whole is None)
         """It has one release for each minor version, and so lacks the patch releases between."""
 
     def has(self, versions: Iterable[str]) -> bool:
@@ -44,8 +49,9 @@ class History:
     def _are_neighbours(self, older: str, newer: str) -> bool:
         if not self.has((older, newer)) or self._places[newer] != self._places[older] + 1:
             return False
-        if not self.is_sampled:
-            return True
+        return self.is_whole or (self.is_sampled and self._is_next_minor(older, newer))
+
+    def _is_next_minor(self, older: str, newer: str) -> bool:
         major, minor = self._minors[older]
         return self._minors[newer] in ((major, minor + 1), (major + 1, 0))
 

@@ -115,12 +115,12 @@ def _released_fix(form: Form, verdicts: _Verdicts, failed: list[Subject], spots:
     for version in line[line.index(last.id) + 1 :]:
         state = _state(form, verdicts, Subject("release", last.name, version), spots)
         if state == "pass":
-            if complete and not states:
+            if complete and history.is_whole and not states:
                 return "fixed", f"fixed in {version}"
             return "unsettled", f"passes in {version}" + f"; {_told(states, history)}" * bool(states)
         states[state].append(version)
     if complete and set(states) <= {"n/a"}:
-        if form.is_script:
+        if form.is_script or not history.is_whole:
             # For a script, n/a means that a release could not be installed, and it may have the fix.
             return "unsettled", f"still fails in {last.id}, the newest that ran"
         # A newer release may well write good files.

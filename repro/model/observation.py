@@ -9,6 +9,7 @@ class Frame(msgspec.Struct, frozen=True):
     module: str
     function: str
     file: str = ""
+    line: int | None = None
 
 
 class Imported(msgspec.Struct, frozen=True):
@@ -16,11 +17,21 @@ class Imported(msgspec.Struct, frozen=True):
     version: str
 
 
-class Event(msgspec.Struct, kw_only=True):
-    kind: Literal["started", "entered", "left", "exception", "imports", "finished"]
+class Raised(msgspec.Struct, kw_only=True):
     type: str = ""
     bases: list[str] = []
     message: str = ""
+
+
+class Event(Raised, kw_only=True):
+    kind: Literal["started", "entered", "left", "exception", "ignored", "exit", "imports", "finished"]
+    """`ignored` is an exception that Python printed and dropped, as in `__del__`. Only scripts tell of an `exit`."""
+    causes: list[Raised] = []
+    by_statement: bool = False
+    """A `raise` or `assert` started the exception."""
+    status: int = 0
+    where: str = ""
+    at_shutdown: bool = False
     frames: list[Frame] = []
     traceback: str = ""
     thread: str | None = None
@@ -43,7 +54,10 @@ class Observation(msgspec.Struct, kw_only=True):
     seconds: float = 0.0
     python: str = ""
     roots: list[str] = []
-    layers: list[str] = []
+    sites: list[str] = []
+    """The environment's site-packages, and those of its layers."""
+    work: str = ""
+    """The folder that holds a script and its files."""
 
     @property
     def timed_out(self) -> bool:

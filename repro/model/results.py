@@ -41,9 +41,15 @@ class CellResult(msgspec.Struct, kw_only=True):
     seconds: float = 0.0
     pins: dict[str, str] = {}
     """The planned version of Python, the subject and every other axis, imported or not."""
+    dependencies: dict[str, str] = {}
+    """Every package that was resolved for it, besides the subject and the stack's own."""
     signature: str = ""
     """For `other` and `blocked`: the exception's type and place, or how the process ended."""
     expected_signature: str = ""
+    inherited_from: str = ""
+    """The earlier release whose record gives `expected`, if the cell has none of its own."""
+    advice: str = ""
+    """For a script that is `other` or `blocked`: what to pass to get an answer."""
     cause: str = ""
     """For `other` and `blocked`: the known reason, if there is one."""
     traceback: str = ""
@@ -56,7 +62,13 @@ class CellResult(msgspec.Struct, kw_only=True):
         """Whether the cell fails its run."""
         if self.expected is None:
             return self.verdict not in SELF_EXPLANATORY
+        if self.inherited_from and self.verdict in ("pass", "n/a"):
+            return False
         return (self.verdict, self.signature) != (self.expected, self.expected_signature)
+
+    @property
+    def is_good_news(self) -> bool:
+        return bool(self.inherited_from) and (self.expected, self.verdict) == ("bug", "pass")
 
 
 class CaseInfo(msgspec.Struct, kw_only=True):
@@ -82,6 +94,10 @@ class Results(msgspec.Struct, kw_only=True):
     cases: list[CaseInfo] = []
     releases: dict[str, list[str]] = {}
     """All known versions of each library and axis, oldest first, run or not: a range must skip none."""
+    incomplete: list[str] | None = None
+    """The packages of which `releases` may lack some. None in a file that does not say."""
+    yanked: list[str] = []
+    """The releases that ran although the index has withdrawn them, as "name version"."""
     planned: int = 0
     partial: bool = False
     """Fewer cells came back than were planned."""
@@ -92,7 +108,13 @@ def complete(cells: list[CellResult], cases: list[CaseInfo], releases: dict[str,
     """The results of a run on this machine in which every planned cell came back."""
     platform = machine.platform_name()
     return Results(
-        schema=files.SCHEMA, platform=platform, cells=cells, cases=cases, releases=releases, planned=len(cells)
+        schema=files.SCHEMA,
+        platform=platform,
+        cells=cells,
+        cases=cases,
+        releases=releases,
+        incomplete=[],
+        planned=len(cells),
     )
 
 

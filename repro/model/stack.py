@@ -1,9 +1,11 @@
-"""A locked stack, as the backends need it."""
+"""A stack: an interpreter and the heavy packages that many environments share."""
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+
+from packaging.utils import canonicalize_name
 
 from repro.model.artifacts import Artifact
 
@@ -13,13 +15,24 @@ class Stack:
     name: str
     python: str
     conda: tuple[Artifact, ...]
-    pypi: tuple[Artifact, ...]
-    preload: tuple[str, ...]
-    env: Mapping[str, str]
+    pypi: tuple[Artifact, ...] = ()
+    preload: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    date: str = ""
+    pypi_names: Mapping[str, str] = field(default_factory=dict)
+    """For a conda package that PyPI knows under another name, that name."""
+    compilers: bool = False
+    """In Docker, its image has a C and C++ compiler."""
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        return {package.name: package.version for package in (*self.conda, *self.pypi)}
+        """Python, and each Python package by its name on PyPI."""
+        from_conda = {
+            self.pypi_names.get(package.name) or canonicalize_name(package.name): package.version
+            for package in self.conda
+            if package.name == "python" or "py" in package.file.rpartition("-")[2]
+        }
+        return {"python": self.python} | from_conda | {package.name: package.version for package in self.pypi}
 
     def environment(self, programs: str, import_path: str) -> dict[str, str]:
         """All that a worker's environment holds. Nothing else of the user's reaches a cell."""
@@ -42,3 +55,8 @@ class Stack:
     def import_check(self) -> str:
         """Code that fails if the stack cannot work on this machine."""
         return "; ".join(f"import {module}" for module in ("sys", *self.preload))
+
+
+def site_of(python: str) -> str:
+    """Where packages lie below a prefix."""
+    return f"lib/python{python}/site-packages"

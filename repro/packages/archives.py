@@ -1,71 +1,92 @@
-"""The store of archives, by hash: downloads, and snapshots of local files."""
+"""The store of archives, by hash: downloads, and what we made ourselves."""
 
 import hashlib
 import io
 import os
 import time
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 
-from repro.model.artifacts import Artifact
-from repro.packages.cache import Cache
+from repro.model.artifacts import PROJECT, SNAPSHOT, Artifact
+from repro.packages import index
+from repro.packages.cache import Cache, digest
 from repro.support import progress
 from repro.support.errors import HarnessError
+from repro.support.parallel import in_parallel
 
-SNAPSHOT = "snapshot.zip"
 ATTEMPTS = 3
 PROGRESS_SECONDS = 5
+ANNOUNCED_BYTES = 10**9
 
 
 def path_of(cache: Cache, artifact: Artifact) -> Path:
     return cache.root / "archives" / artifact.sha256[:16] / Path(artifact.file).name
 
 
-def fetch(cache: Cache, artifact: Artifact, locate: Callable[[Artifact], str] | None = None) -> Path:
-    """The archive, with its hash checked. `locate` gives its address; by default the index does."""
+def fetch(cache: Cache, artifact: Artifact, locate: Callable[[Artifact], str] = index.url_of) -> Path:
+    """The archive, with its hash checked. `locate` gives its address."""
     path = path_of(cache, artifact)
     with cache.writing(), cache.locked(f"archive-{path.parent.name}"):
+        cache.mark_used(path.parent)
         if not path.is_file() or _sha256(path) != artifact.sha256:
-            if artifact.file == SNAPSHOT:
+            if artifact.file in (SNAPSHOT, PROJECT):
                 raise HarnessError(f"The copy of {artifact.name} was removed from the cache. Run again.")
-            _download(artifact, path, locate)
+            _download(artifact, path, locate(artifact))
+            cache.grew(path.stat().st_size)
     return path
+
+
+def announce(cache: Cache, artifacts: Iterable[Artifact]) -> None:
+    """Tell of a large download before any of it starts."""
+    absent = [artifact for artifact in set(artifacts) if not path_of(cache, artifact).exists()]
+    size = sum(size or 0 for size in in_parallel(index.size_of, absent))
+    if size > ANNOUNCED_BYTES:
+        progress.say(f"about to download {size / 10**9:.1f} GB in {len(absent)} packages")
 
 
 def with_hash(cache: Cache, artifact: Artifact) -> Artifact:
     """Some indexes state no hashes. Then the file as it is now sets it."""
     if artifact.sha256:
         return artifact
-    draft = path_of(cache, artifact)
-    with cache.writing(), cache.locked("archive-unhashed"):
-        _download(artifact, draft, None)
-        hashed = msgspec.structs.replace(artifact, sha256=_sha256(draft))
-        path_of(cache, hashed).parent.mkdir(exist_ok=True)
-        draft.replace(path_of(cache, hashed))
-    return hashed
+
+    def hashed() -> str:
+        draft = cache.root / "archives" / digest(artifact) / Path(artifact.file).name
+        with cache.writing(), cache.locked(f"archive-{draft.parent.name}"):
+            _download(artifact, draft, index.url_of(artifact))
+            sha256 = store(cache, artifact, draft.read_bytes()).sha256
+            draft.unlink()
+            return sha256
+
+    return msgspec.structs.replace(artifact, sha256=cache.remembered((index.index_url(), artifact), str, hashed))
 
 
-def snapshot(cache: Cache, name: str, contents: Mapping[str, bytes], version: str = "") -> Artifact:
-    """Store files as an archive whose hash depends on their names and contents alone."""
+def store(cache: Cache, artifact: Artifact, content: bytes) -> Artifact:
+    """The artifact with this content, and its hash."""
+    stored = msgspec.structs.replace(artifact, sha256=hashlib.sha256(content).hexdigest())
+    path = path_of(cache, stored)
+    with cache.writing(), cache.locked(f"archive-{path.parent.name}"):
+        cache.mark_used(path.parent)
+        if not path.is_file() or _sha256(path) != stored.sha256:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(".part")
+            draft.write_bytes(content)
+            draft.replace(path)
+            cache.grew(len(content))
+    return stored
+
+
+def zipped(contents: Mapping[str, bytes]) -> bytes:
+    """An archive that depends on the names and contents alone."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for member in sorted(contents):
             info = zipfile.ZipInfo(member)
             info.create_system = 3
             archive.writestr(info, contents[member])
-    sha256 = hashlib.sha256(packed.getbuffer()).hexdigest()
-    artifact = Artifact(name, version or sha256[:16], SNAPSHOT, sha256)
-    path = path_of(cache, artifact)
-    with cache.writing(), cache.locked(f"archive-{path.parent.name}"):
-        if not path.is_file() or _sha256(path) != sha256:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".part")
-            draft.write_bytes(packed.getbuffer())
-            draft.replace(path)
-    return artifact
+    return packed.getvalue()
 
 
 def _sha256(path: Path) -> str:
@@ -73,13 +94,11 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _download(artifact: Artifact, path: Path, locate: Callable[[Artifact], str] | None) -> None:
-    # Imported here because a warm run never downloads, and these take 0.2 s.
+def _download(artifact: Artifact, path: Path, url: str) -> None:
     import requests
 
-    from repro.packages import index
+    from repro.packages import remote
 
-    url = (locate or index.url_of)(artifact)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(path.name + ".part")
     try:
@@ -87,7 +106,7 @@ def _download(artifact: Artifact, path: Path, locate: Callable[[Artifact], str] 
             try:
                 _stream(url, draft)
             except requests.RequestException as error:
-                problem = index.reason(error)
+                problem = remote.reason(error)
                 continue
             if artifact.sha256 in ("", _sha256(draft)):
                 os.replace(draft, path)
@@ -95,20 +114,23 @@ def _download(artifact: Artifact, path: Path, locate: Callable[[Artifact], str] 
             problem = "its hash is not the locked one"
     finally:
         draft.unlink(missing_ok=True)
-    raise HarnessError(f"Cannot download {path.name}: {problem}. {index.NETWORK_ADVICE}")
+    raise HarnessError(f"Cannot download {path.name}: {problem}. {remote.NETWORK_ADVICE}")
 
 
 def _stream(url: str, draft: Path) -> None:
-    from repro.packages import index
+    from repro.packages import remote
 
     plain = {"Accept-Encoding": "identity"}
-    with index.session().get(url, stream=True, timeout=index.TIMEOUT, headers=plain) as response:
+    with remote.session().get(url, stream=True, timeout=remote.TIMEOUT, headers=plain) as response:
         response.raise_for_status()
-        total = int(response.headers.get("content-length", 0)) >> 20
-        told = time.monotonic() - (PROGRESS_SECONDS if total >= 20 else 0)
+        total = int(response.headers.get("content-length", 0))
+        if total >= 20 * 10**6:
+            size = f"{total / 10**9:.1f} GB" if total > ANNOUNCED_BYTES else f"{total // 10**6} MB"
+            progress.say(f"downloading {draft.stem} ({size})")
+        told = time.monotonic()
         with draft.open("wb") as content:
             for chunk in response.iter_content(2**20):
                 content.write(chunk)
                 if time.monotonic() - told >= PROGRESS_SECONDS:
                     told = time.monotonic()
-                    progress.say(f"downloading {draft.stem}: {content.tell() >> 20} of {total or '?'} MiB")
+                    progress.say(f"downloading {draft.stem}: {content.tell() // 10**6} of {total // 10**6 or '?'} MB")

@@ -5,20 +5,26 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import platformdirs
 from filelock import FileLock, Timeout
 
+from repro.packages import eviction
+from repro.packages.eviction import KINDS, manifest_of
 from repro.support import files, progress
 from repro.support.errors import HarnessError, UsageError
+from repro.support.files import walk
 from repro.support.single_flight import SingleFlight
 
-# Pruning removes these and nothing else, so REPRO_CACHE may name a folder that holds other files.
-KINDS = ("archives", "interpreters", "layers", "stacks", "listings", "repositories", "tools")
-_MARKER = "rl-repro.lock"
+# REPRO_CACHE may name a folder with the user's own files, so all of ours lie in one folder that we made and marked.
+STORE = "rl-repro-store"
+_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n# rl-repro made this folder, and may delete anything in it.\n"
+
+T = TypeVar("T")
 
 
 def digest(value: object) -> str:
@@ -26,36 +32,54 @@ def digest(value: object) -> str:
 
 
 class Cache:
-    def __init__(self, root: Path | None = None) -> None:
-        chosen = root or os.environ.get("REPRO_CACHE") or platformdirs.user_cache_dir("rl-repro")
-        self.root = Path(chosen).expanduser().resolve()
+    def __init__(self, parent: Path | None = None) -> None:
+        chosen = parent or os.environ.get("REPRO_CACHE") or platformdirs.user_cache_dir("rl-repro")
+        self.root = (Path(chosen).expanduser() / STORE).resolve()
         if os.pathsep in str(self.root):
             raise UsageError(f"The cache {self.root} has {os.pathsep!r} in its path. Set REPRO_CACHE to another.")
+        self.limit = eviction.limit()
         self._folders: SingleFlight[tuple[str, str], Path] = SingleFlight()
+        self._is_claimed = False
 
     def folder(self, kind: str, key: str, build: Callable[[Path], None]) -> Path:
         """The folder, built first if it is missing or damaged. It is built in place: interpreters cannot move."""
         return self._folders.get((kind, key), lambda: self._ensure(self.root / kind / key, build))
 
     def has(self, kind: str, key: str) -> bool:
-        return _manifest_of(self.root / kind / key).exists()
+        return manifest_of(self.root / kind / key).exists()
 
-    def _ensure(self, folder: Path, build: Callable[[Path], None]) -> Path:
-        with self.writing(), self.locked(f"{folder.parent.name}-{folder.name}"):
-            if not _is_whole(folder):
-                _manifest_of(folder).unlink(missing_ok=True)
-                shutil.rmtree(folder, ignore_errors=True)
-                try:
-                    folder.mkdir(parents=True)
-                    build(folder)
-                    files.write(_manifest_of(folder), msgspec.json.encode((str(folder), sizes(folder))).decode())
-                except BaseException:
-                    shutil.rmtree(folder, ignore_errors=True)
-                    raise
-        return folder
+    def remembered(self, key: object, shape: type[T], work: Callable[[], T]) -> T:
+        """A small value that depends on the key alone. A failure is not kept."""
+        if (kept := self.recall(key, shape)) is not None:
+            return kept
+        value = work()
+        self.keep(key, value)
+        return value
+
+    def recall(self, key: object, shape: type[T]) -> T | None:
+        path = self.root / "facts" / digest(key)
+        with suppress(OSError, msgspec.DecodeError):
+            value = msgspec.json.decode(path.read_bytes(), type=shape)
+            self.mark_used(path)
+            return value
+        return None
+
+    def keep(self, key: object, value: object) -> None:
+        text = msgspec.json.encode(value).decode()
+        with self.writing():
+            files.write(self.root / "facts" / digest(key), text)
+            self.grew(len(text))
+
+    def mark_used(self, entry: Path) -> None:
+        with suppress(OSError):
+            os.utime(entry)
+
+    def grew(self, size: int) -> None:
+        eviction.note_growth(self.root, size)
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
+        self._claim()
         lock = FileLock(self.root / "locks" / f"{name}.lock")
         try:
             lock.acquire(timeout=15)
@@ -70,6 +94,7 @@ class Cache:
     @contextmanager
     def writing(self) -> Iterator[None]:
         try:
+            self._claim()
             yield
         except OSError as error:
             raise HarnessError(
@@ -79,71 +104,97 @@ class Cache:
 
     @contextmanager
     def leased(self) -> Iterator[Path]:
-        """Keep pruning away while a run lasts. Yields a scratch folder on the cache's disk."""
-        with self.writing(), FileLock(self.root / _MARKER):
+        """Keep what a run uses from being dropped. Yields a scratch folder on the cache's disk."""
+        with self.writing(), self.locked("leases"):
             self._live_runs()
             (self.root / "runs").mkdir(exist_ok=True)
             scratch = Path(tempfile.mkdtemp(prefix="run-", dir=self.root / "runs"))
+            (scratch / "started").touch()
             lease = FileLock(scratch / "lease", thread_local=False)
             lease.acquire()
         try:
+            self._keep_to_limit()
             yield scratch
         finally:
             lease.release()
             shutil.rmtree(scratch, ignore_errors=True)
+            self._keep_to_limit()
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        with self.writing(), FileLock(self.root / _MARKER):
+        with self.writing(), self.locked("leases"):
             if self._live_runs():
                 raise HarnessError("A run is using the cache, so nothing was pruned. Try again when it has ended.")
             yield
 
-    def _live_runs(self) -> int:
-        """Count the runs that hold a lease, and clear away what killed ones left."""
-        live = 0
+    def empty(self) -> None:
+        for kind in KINDS:
+            shutil.rmtree(self.root / kind, ignore_errors=True)
+
+    def _claim(self) -> None:
+        if self._is_claimed:
+            return
+        tag = self.root / "CACHEDIR.TAG"
+        self.root.mkdir(parents=True, exist_ok=True)
+        if (names := os.listdir(self.root)) and tag.name not in names:
+            raise UsageError(f"{self.root} holds files that we did not make. Move it, or set REPRO_CACHE elsewhere.")
+        if not names:
+            tag.write_text(_TAG)
+        self._is_claimed = True
+
+    def _ensure(self, folder: Path, build: Callable[[Path], None]) -> Path:
+        with self.writing(), self.locked(f"{folder.parent.name}-{folder.name}"):
+            self.mark_used(folder)
+            if not _is_whole(folder):
+                manifest_of(folder).unlink(missing_ok=True)
+                shutil.rmtree(folder, ignore_errors=True)
+                try:
+                    folder.mkdir(parents=True)
+                    build(folder)
+                    state = _state(folder)
+                    files.write(manifest_of(folder), msgspec.json.encode((str(folder), state)).decode())
+                except BaseException:
+                    shutil.rmtree(folder, ignore_errors=True)
+                    raise
+                self.grew(sum(size for size, _ in state.values()))
+        return folder
+
+    def _keep_to_limit(self) -> None:
+        with suppress(OSError):
+            if eviction.estimate(self.root) > self.limit:
+                with self.locked("leases"):
+                    eviction.evict(self.root, self.limit, min(self._live_runs(), default=float("inf")))
+
+    def _live_runs(self) -> list[float]:
+        """When each run that holds a lease started. What killed ones left is cleared away."""
+        live = []
         for scratch in self.root.glob("runs/run-*"):
             try:
+                started = (scratch / "started").stat().st_mtime
                 with FileLock(scratch / "lease", timeout=0):
                     pass
             except Timeout:
-                live += 1
-            except FileNotFoundError:
+                live.append(started)
                 continue
-            else:
-                shutil.rmtree(scratch, ignore_errors=True)
+            except FileNotFoundError:
+                pass
+            shutil.rmtree(scratch, ignore_errors=True)
         return live
 
 
-def walk(folder: Path | str) -> Iterator[os.DirEntry[str]]:
-    """Every file and link below the folder."""
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                yield from walk(entry.path)
-            else:
-                yield entry
-
-
-def sizes(folder: Path) -> dict[str, int]:
+def _state(folder: Path) -> dict[str, tuple[int, int]]:
     start = len(str(folder)) + 1
-    return {entry.path[start:]: entry.stat(follow_symlinks=False).st_size for entry in walk(folder)}
-
-
-def disk_bytes(*folders: Path) -> int:
-    """The size of the folders, with hard links counted once."""
-    stats = (os.lstat(entry.path) for folder in folders if folder.is_dir() for entry in walk(folder))
-    return sum({stat.st_ino: stat.st_size for stat in stats}.values())
-
-
-def _manifest_of(folder: Path) -> Path:
-    return folder.with_name(folder.name + ".json")
+    stats = ((entry.path[start:], entry.stat(follow_symlinks=False)) for entry in walk(folder))
+    return {name: (stat.st_size, stat.st_mode) for name, stat in stats}
 
 
 def _is_whole(folder: Path) -> bool:
-    """A missing file would look like the library's ImportError, so every file is checked."""
+    """A missing or extra file would look like the library's own behaviour, so every file is checked."""
     try:
-        place, expected = msgspec.json.decode(_manifest_of(folder).read_bytes(), type=tuple[str, dict[str, int]])
-        return place == str(folder) and expected.items() <= sizes(folder).items()
+        manifest = manifest_of(folder).read_bytes()
+        return msgspec.json.decode(manifest, type=tuple[str, dict[str, tuple[int, int]]]) == (
+            str(folder),
+            _state(folder),
+        )
     except (OSError, msgspec.DecodeError):
         return False

@@ -1,8 +1,9 @@
-"""Interpreters, and the few packages that PyPI has no wheel for, from conda-forge."""
+"""Interpreters and CPU builds, from conda-forge."""
 
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,17 +17,40 @@ from repro.support.parallel import in_parallel
 from repro.support.single_flight import SingleFlight
 
 CHILD = Path(__file__).with_name("conda_child.py")
+LISTING_SECONDS = 24 * 3600
+_NETWORK = "Check the network and REPRO_CONDA_CHANNEL."
 _addresses: SingleFlight[str, str] = SingleFlight()
+_solutions: SingleFlight[tuple[str, ...], list[Artifact] | str] = SingleFlight()
+_offers: SingleFlight[str, dict[str, list[str]]] = SingleFlight()
 
 
 def channel() -> str:
     return os.environ.get("REPRO_CONDA_CHANNEL") or "conda-forge"
 
 
-def solve(cache: Cache, specs: Sequence[str]) -> list[Artifact]:
-    arguments = ["solve", channel(), str(cache.root / "tools" / "rattler"), *specs]
-    solved = _child(arguments, f"resolve {' '.join(specs)}", "Check the network and the stack in matrix.toml.")
-    return msgspec.json.decode(solved, type=list[Artifact])
+def solve(cache: Cache, specs: Sequence[str]) -> list[Artifact] | str:
+    """The packages, or why there is no solution."""
+    solved = _query(cache, "solve", specs, f"resolve {' '.join(specs)}")
+    return msgspec.json.decode(solved, type=list[Artifact] | str)
+
+
+def remembered_solution(cache: Cache, specs: Sequence[str]) -> list[Artifact] | str:
+    """The same for as long as the cache keeps it, so that many environments share one build."""
+    key = ("conda", channel(), specs)
+    if (kept := cache.recall(key, list[Artifact])) is not None:
+        return kept
+    solved = _solutions.get(tuple(specs), lambda: solve(cache, specs))
+    if not isinstance(solved, str):
+        cache.keep(key, solved)
+    return solved
+
+
+def versions_by_python(cache: Cache, spec: str) -> dict[str, list[str]]:
+    def ask() -> dict[str, list[str]]:
+        return msgspec.json.decode(_query(cache, "search", [spec], f"list {spec}"), type=dict[str, list[str]])
+
+    key = ("conda", channel(), spec, time.time() // LISTING_SECONDS)
+    return _offers.get(spec, lambda: cache.remembered(key, dict[str, list[str]], ask))
 
 
 def fetch(cache: Cache, packages: Sequence[Artifact]) -> list[Path]:
@@ -40,10 +64,16 @@ def install(cache: Cache, packages: Sequence[Artifact], prefix: Path) -> None:
         _child(["install", str(prefix), unpacked, *map(str, paths)], "install Python", "Check the free disk space.")
 
 
+def _query(cache: Cache, action: str, specs: Sequence[str], doing: str) -> str:
+    folder = cache.root / "tools" / "rattler"
+    with cache.writing():
+        cache.mark_used(folder)
+    return _child([action, channel(), str(folder), *specs], doing, _NETWORK)
+
+
 def _locate(package: Artifact) -> str:
     def ask() -> str:
-        answer = _child(["locate", channel()], "find the conda channel", "Check REPRO_CONDA_CHANNEL.")
-        return msgspec.json.decode(answer, type=str)
+        return msgspec.json.decode(_child(["locate", channel()], "find the conda channel", _NETWORK), type=str)
 
     return f"{_addresses.get(channel(), ask).rstrip('/')}/{package.file}"
 

@@ -1,27 +1,33 @@
-"""Builds stacks and layers on this machine. Each package is unpacked and compiled once, and stacks link to it."""
+"""Installs stacks and layers on this machine. Each package is installed and compiled once, and stacks link to it."""
 
 import os
 import shutil
 import tempfile
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from repro.model.artifacts import Artifact
 from repro.model.stack import Stack
-from repro.packages import archives, conda
-from repro.packages.cache import Cache, digest, walk
-from repro.packages.unpack import unpack
+from repro.packages import archives, conda, unpack
+from repro.packages.cache import Cache, digest
 from repro.support import machine, programs, progress
+from repro.support.files import walk
 from repro.support.parallel import in_parallel
 
-COMPILER = Path(__file__).with_name("compile_child.py")
-LARGE_ARCHIVE = 5 * 2**20
+COMPILE = ("-I", "-B", "-W", "ignore", "-m", "compileall", "-qq", "-x", "/tests/")
+"""Test suites are half of some libraries, and no cell imports them."""
+_FILES_FOR_ALL_CORES = 300
 _DISK_ADVICE = "Check the free disk space, then run again."
 _compiling = threading.Semaphore(machine.cores())
 
 
 def stack_key(stack: Stack) -> str:
     return f"{stack.name}-{digest((stack.conda, stack.pypi))}"
+
+
+def layer_key(artifact: Artifact, stack: Stack) -> str:
+    return f"{artifact.name}-{artifact.sha256[:16]}-py{stack.python}"
 
 
 def stack_python(cache: Cache, stack: Stack) -> Path:
@@ -31,14 +37,13 @@ def stack_python(cache: Cache, stack: Stack) -> Path:
 
 
 def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
-    """The artifact's files with bytecode for the stack's Python."""
+    """A prefix that holds just this package, with bytecode for the stack's Python."""
 
-    def build(folder: Path) -> None:
-        archive = archives.fetch(cache, artifact)
-        unpack(archive, folder)
-        _compile(_interpreter(cache, stack), folder, large=archive.stat().st_size > LARGE_ARCHIVE)
+    def build(prefix: Path) -> None:
+        unpack.install(archives.fetch(cache, artifact), prefix, stack.python)
+        _compile(_interpreter(cache, stack), prefix / "lib")
 
-    return cache.folder("layers", f"{artifact.name}-{artifact.sha256[:16]}-py{stack.python}", build)
+    return cache.folder("layers", layer_key(artifact, stack), build)
 
 
 def _interpreter(cache: Cache, stack: Stack) -> Path:
@@ -46,29 +51,32 @@ def _interpreter(cache: Cache, stack: Stack) -> Path:
         progress.say(f"installing Python {stack.versions['python']} for {stack.name}")
         conda.install(cache, stack.conda, prefix)
         # Some of conda-forge's bytecode is stale or missing, and cells may not write any.
-        _compile(prefix / "bin/python", prefix / f"lib/python{stack.python}", large=True)
+        _compile(prefix / "bin/python", prefix / f"lib/python{stack.python}")
 
     return cache.folder("interpreters", f"{stack.python}-{digest(stack.conda)}", build) / "bin/python"
 
 
-def _compile(python: Path, folder: Path, large: bool) -> None:
-    shares = machine.cores() if large else 1
+def _compile(python: Path, folder: Path) -> None:
+    """Not with compileall's own pool, whose processes would outlive a killed run."""
+    sources = sorted(entry.path for entry in walk(folder) if entry.name.endswith(".py"))
+    shares = machine.cores() if len(sources) > _FILES_FOR_ALL_CORES else 1
 
     def compile_share(share: int) -> None:
-        with _compiling:
-            command: list[str | Path] = [python, "-I", "-B", COMPILER, folder, str(share), str(shares)]
-            programs.run(command, f"compile {folder.name}", _DISK_ADVICE, {"LANG": "C.UTF-8"})
+        # A file that does not parse may be the very bug. The cell will show it.
+        with _compiling, suppress(programs.ProgramFailed):
+            listing = "\n".join(sources[share::shares])
+            programs.run([python, *COMPILE, "-i", "-"], f"compile {folder}", _DISK_ADVICE, {"LANG": "C.UTF-8"}, listing)
 
-    in_parallel(compile_share, range(shares))
+    in_parallel(compile_share, range(shares if sources else 0))
 
 
 def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
-    progress.say(f"building {stack.name}: {len(stack.pypi)} packages")
+    progress.say(f"building {stack.name}")
     environment = stack.environment(str(folder / "bin"), "")
     venv: list[str | Path] = [base, "-I", "-B", "-m", "venv", "--without-pip", "--system-site-packages", folder]
     programs.run(venv, f"create {stack.name}", _DISK_ADVICE, environment)
     layers = in_parallel(lambda package: layer(cache, package, stack), stack.pypi)
-    _link(layers, folder / f"lib/python{stack.python}/site-packages")
+    _link(layers, folder)
     with tempfile.TemporaryDirectory() as home:
         programs.run(
             [folder / "bin/python", "-I", "-B", "-c", stack.import_check],
@@ -76,12 +84,13 @@ def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
             "This machine cannot run that stack; try --backend=docker.",
             environment | {"HOME": home, "TMPDIR": home},
         )
-    progress.say(f"built {stack.name}")
 
 
-def _link(layers: list[Path], site: Path) -> None:
+def _link(layers: list[Path], prefix: Path) -> None:
     # Namespace packages ship the same file more than once. The last one wins.
-    sources = {f"{site}{entry.path.removeprefix(str(layer))}": entry.path for layer in layers for entry in walk(layer)}
+    sources = {
+        f"{prefix}{entry.path.removeprefix(str(layer))}": entry.path for layer in layers for entry in walk(layer)
+    }
     for folder in {os.path.dirname(target) for target in sources}:
         os.makedirs(folder, exist_ok=True)
     for target, source in sources.items():

@@ -6,10 +6,11 @@ import zipfile
 import zlib
 from typing import NamedTuple
 
-from repro.packages import index
+from repro.packages import remote
 
 TAIL = 2**16
 WHOLE_FILE_LIMIT = 16 * 2**20
+FAILURES = (OSError, ValueError, NotImplementedError, struct.error, zipfile.BadZipFile, zlib.error)
 _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
@@ -67,7 +68,7 @@ class _RemoteFile(io.RawIOBase):
 def _range(url: str, start: int, end: int) -> tuple[bytes, int]:
     """The bytes, and the size of the whole file."""
     headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-    with index.session().get(url, headers=headers, stream=True, timeout=index.TIMEOUT) as response:
+    with remote.session().get(url, headers=headers, stream=True, timeout=remote.TIMEOUT) as response:
         response.raise_for_status()
         if response.status_code == 206:
             return response.content, int(response.headers.get("content-range", "").rpartition("/")[2])

@@ -1,60 +1,101 @@
-"""Resolves requirements for another interpreter with uv, and picks a file for each pin."""
+"""A request -> the version and file of every package."""
 
-import os
-import sys
-import tempfile
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+import datetime
+from collections.abc import Callable, Mapping
 
-import uv
-from packaging.version import Version
+import msgspec
 
 from repro.model.artifacts import Artifact
-from repro.packages import archives, index
+from repro.model.constraints import admits, parsed
+from repro.packages import archives
 from repro.packages.cache import Cache
-from repro.support import programs
-from repro.support.errors import HarnessError
+from repro.packages.declarations import applying
+from repro.packages.offer import IndexOffer, Request
+from repro.support.errors import HarnessError, Unsuitable
 from repro.support.parallel import in_parallel
 
-_NETWORK_SETTINGS = ("UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_INSECURE_HOST", "UV_HTTP_TIMEOUT")
+Build = Callable[[Artifact, str], Artifact]
+"""Makes the wheel of an sdist for a Python."""
 
 
-def resolve(
-    cache: Cache,
-    requirements: Sequence[str],
-    python: str,
-    date: str = "",
-    fixed: Mapping[str, str] | None = None,
-    wheels_only: bool = False,
-) -> dict[str, str]:
-    """Name -> version for the requirements and all that they need. `fixed` versions cannot change."""
-    options = ["--no-config", "--no-header", "--no-annotate", "--no-python-downloads", "--quiet", "--color=never"]
-    options += [f"--python={sys.executable}", f"--python-version={python}", "--python-platform=x86_64-manylinux_2_28"]
-    options += [f"--cache-dir={cache.root / 'tools' / 'uv'}"] + ["--only-binary=:all:"] * wheels_only
-    if date:
-        # Reading an sdist's metadata runs on our own Python, which needs today's build tools.
-        options += [f"--exclude-newer={date}T23:59:59Z"]
-        options += [f"--exclude-newer-package={name}=false" for name in ("setuptools", "wheel")]
-    env = {key: value for key, value in os.environ.items() if not key.startswith("UV_") or key in _NETWORK_SETTINGS}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "fixed.txt").write_text("".join(f"{name}=={pin}\n" for name, pin in (fixed or {}).items()))
-        listing = programs.run(
-            [uv.find_uv_bin(), "pip", "compile", "-", f"--directory={folder}", "--constraints=fixed.txt", *options],
-            f"resolve packages for Python {python}",
-            "Check the requirements and the network.",
-            env | {"UV_DEFAULT_INDEX": index.index_url()},
-            "\n".join(requirements),
+class Resolution(msgspec.Struct, frozen=True):
+    files: tuple[Artifact, ...] = ()
+    from_conda: dict[str, str] = {}
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {file.name: file.version for file in self.files} | self.from_conda
+
+
+def today() -> str:
+    return datetime.datetime.now(datetime.UTC).date().isoformat()
+
+
+def first_day(cache: Cache, request: Request) -> str:
+    """The request's date, or the first later day on which each of its own requirements could be met."""
+    offer = IndexOffer(cache, request)
+
+    def earliest(text: str) -> str:
+        need = parsed(text)
+        if need.url:
+            raise Unsuitable(f"{need.name} is declared by its address. Name a release of it with --with")
+        if admits(need, request.present.get(need.name)):
+            return ""
+        fitting = {version: one for version, one in offer.candidates(need.name).items() if admits(need, version)}
+        if not fitting:
+            raise Unsuitable(_why_not(offer, request, text))
+        if not need.specifier and (rule := request.rules.get(need.name)) and rule.conda:
+            return ""
+        return min(fitting[version].release.date for version in need.specifier.filter(fitting))
+
+    days = in_parallel(earliest, offer.roots())
+    return request.date and max([request.date, *days])
+
+
+def resolve(cache: Cache, request: Request, build: Build) -> Resolution:
+    """Raises `Unsuitable` if there is no solution. Packages that are present are left out."""
+    from repro.packages import solver
+
+    offer = IndexOffer(cache, request)
+    while True:
+        preferred = {**request.present, **request.preferred}
+        pins = solver.solve(offer.roots(), request.python, offer, preferred, cache.root / "tools" / "uv")
+        chosen = {name: found for name, version in pins.items() if (found := offer.candidate(name, version))}
+        files = [found.file for found in chosen.values() if found.file]
+        unbuilt = [file for file in files if file.build and file not in offer.built]
+        if not unbuilt:
+            break
+        wheels = in_parallel(lambda file: build(archives.with_hash(cache, file), request.python), unbuilt, width=2)
+        offer.built.update(zip(unbuilt, wheels, strict=True))
+    for name, found in chosen.items():
+        if request.must_be_dated and not (found.release.date and request.date):
+            _check_not_a_guess(offer, request, pins, name)
+    hashed = in_parallel(lambda file: archives.with_hash(cache, file), files)
+    return Resolution(tuple(hashed), {name: pins[name] for name, found in chosen.items() if not found.file})
+
+
+def _check_not_a_guess(offer: IndexOffer, request: Request, pins: Mapping[str, str], name: str) -> None:
+    """Without upload times, a version is only certain if it was asked for, or no other would do."""
+    if request.preferred.get(name) == pins[name]:
+        return
+    if any(parsed(text).name == name for text in request.demanded):
+        return
+    texts = [*offer.roots(), *(text for pin in pins.items() for text in offer.requirements(*pin))]
+    needs = [need for need in applying(texts, request.python) if need.name == name]
+    if sum(all(admits(need, version) for need in needs) for version in offer.versions(name)) > 1:
+        raise HarnessError(
+            f"The index gives no upload times, so it cannot date the dependencies, such as {name}. "
+            f"Use an index that gives them, or choose a version with --with={name}==VERSION."
         )
-    return dict(line.split()[0].split("==") for line in listing.splitlines() if "==" in line)
 
 
-def files_for(cache: Cache, pins: Mapping[str, str], python: str) -> list[Artifact]:
-    def file_for(name: str) -> Artifact:
-        listed = (release for release in index.recent_releases(cache, name))
-        release = next((release for release in listed if Version(release.version) == Version(pins[name])), None)
-        file = release and release.file_for(python)
-        if not file:
-            raise HarnessError(f"{name} {pins[name]} has no wheel for Python {python}. Pin a version that has one.")
-        return archives.with_hash(cache, file)
-
-    return in_parallel(file_for, pins)
+def _why_not(offer: IndexOffer, request: Request, text: str) -> str:
+    name = parsed(text).name
+    if (rule := request.rules.get(name)) and rule.conda:
+        fix = "Choose another version, or pass --cuda for the build on the index"
+        return f"conda-forge has no CPU build of {text} for Python {request.python}. {fix}"
+    return (
+        f"{text} has no release for Python {request.python}"
+        if offer.is_known(name)
+        else f"the index has no package named {name}"
+    )

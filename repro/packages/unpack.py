@@ -1,105 +1,131 @@
-"""Turns an archive into the files that belong on the import path. Nothing in it is ever run."""
+"""Turns an archive into files. Nothing in it is ever run."""
 
-import io
+import hashlib
 import os
 import re
-import shutil
 import tarfile
+import warnings
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
-from typing import IO
 
-from repro.packages.archives import SNAPSHOT
+from repro.model.artifacts import PROJECT, SNAPSHOT
+from repro.model.stack import site_of
+from repro.packages.layout import is_library_name, library_layout, under
 from repro.support.errors import HarnessError
 
 SIZE_LIMIT = 4 * 2**30
-_PIECE = 2**16
-_NOT_THE_LIBRARY = re.compile(
-    r"tests?|testing|docs?|examples?|benchmarks?|scripts|tools|build|setup|conftest|noxfile|versioneer|ez_setup"
-    r"|(site|user)customize|test_.*"
-)
-_SOURCE_ROOTS = ("src/", "lib/", "")
+_DATA_FOLDER = re.compile(r"^[^/]+\.data/(?:pure|plat)lib/")
+_BOOKKEEPING = re.compile(r"[^/]+\.(dist|egg)-info/(?!entry_points\.txt)")
+warnings.filterwarnings("ignore", "Skip installing", RuntimeWarning)
 
 
-def unpack(archive: Path, folder: Path) -> None:
-    make_folder = cache(os.makedirs)
-    with _readable(archive):
-        for name, stream in _importable(archive):
-            path = f"{folder}/{name}"
-            make_folder(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                # In pieces: TensorFlow's largest file is over 200 MB.
-                start = stream.read(_PIECE)
-                file.write(start)
-                shutil.copyfileobj(stream, file, _PIECE)
-            if start.startswith((b"\x7fELF", b"#!")):
-                os.chmod(path, 0o755)
+def install(archive: Path, prefix: Path, python: str) -> None:
+    """A wheel is installed as pip would. A snapshot or an sdist gives its library's files."""
+    site = prefix / site_of(python)
+    with readable(archive):
+        if archive.suffix == ".whl":
+            _install_wheel(archive, prefix, site)
+            return
+        site.mkdir(parents=True)
+        write_files(site, importable_files(archive))
 
 
-def metadata_files(archive: Path) -> Iterator[tuple[str, bytes]]:
-    """The files that declare dependencies. A wheel's are read without unpacking the rest."""
-    wanted = re.compile(r"[^/]+\.(dist-info/METADATA|egg-info/requires\.txt)")
-    with _readable(archive):
-        yield from ((name, stream.read()) for name, stream in _importable(archive) if wanted.fullmatch(name))
+def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        if content.startswith((b"\x7fELF", b"#!")):
+            path.chmod(0o755)
 
 
 def importable_files(archive: Path) -> Iterator[tuple[str, bytes]]:
-    with _readable(archive):
-        yield from ((name, stream.read()) for name, stream in _importable(archive))
+    """Of a snapshot or an sdist."""
+    return members(archive) if archive.name == SNAPSHOT else _sdist_files(project_files(archive))
 
 
-def _importable(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Each stream is open only until the next is asked for."""
-    if archive.name == SNAPSHOT:
-        return _members(archive)
-    if archive.suffix == ".whl":
-        return _wheel_files(archive)
-    contents = {name.partition("/")[2]: stream.read() for name, stream in _members(archive)}
-    return ((name, io.BytesIO(content)) for name, content in _sdist_files(contents))
+def project_files(archive: Path) -> dict[str, bytes]:
+    """Of an sdist, without its top folder; or of a checkout's copy."""
+    return {name if archive.name == PROJECT else name.partition("/")[2]: content for name, content in members(archive)}
+
+
+def code_digest(archive: Path) -> str:
+    """Equal for archives that install the same code, whatever their version and line endings."""
+    total = hashlib.sha256()
+    for name, content in sorted(members(archive)):
+        if not _BOOKKEEPING.match(name):
+            place = re.sub(r"^[^/]+\.(data|dist-info)/", "", name)
+            total.update(place.encode(errors="replace") + hashlib.sha256(content.replace(b"\r\n", b"\n")).digest())
+    return total.hexdigest()
+
+
+def on_import_path(member: str) -> str:
+    return _DATA_FOLDER.sub("", member)
+
+
+def packages_among(members: Iterable[str]) -> list[str]:
+    """The packages and modules that these files make. A namespace is shared, so its parts are named instead."""
+    code = [on_import_path(name) for name in members if name.endswith((".py", ".so"))]
+    regular = {name.removesuffix("/__init__.py") for name in code if name.endswith("/__init__.py")}
+    found = set()
+    for name in code:
+        parts = name.split("/")
+        depth = next((n for n in range(1, len(parts)) if "/".join(parts[:n]) in regular), len(parts))
+        dotted = [*parts[: depth - 1], parts[depth - 1].partition(".")[0] if depth == len(parts) else parts[depth - 1]]
+        if all(part.isidentifier() for part in dotted):
+            found.add(".".join(dotted))
+    return sorted(found)
 
 
 @contextmanager
-def _readable(archive: Path) -> Iterator[None]:
+def readable(archive: Path) -> Iterator[None]:
     try:
         yield
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise HarnessError(f"{archive.name} is not a readable archive: {error}. Leave this release out.") from error
 
 
-def is_library_name(name: str) -> bool:
-    """False for the top-level names that a project has besides its library."""
-    return not _NOT_THE_LIBRARY.fullmatch(name)
+def members(archive: Path) -> Iterator[tuple[str, bytes]]:
+    """Regular files only: a link could point out of the folder."""
+    with readable(archive):
+        if archive.suffix in (".zip", ".whl"):
+            with _checked_zip(archive) as zipped:
+                yield from ((info.filename, zipped.read(info)) for info in zipped.infolist() if not info.is_dir())
+            return
+        with tarfile.open(archive) as tarred:
+            regular = [member for member in tarred if member.isfile()]
+            _check(archive, {member.name: member.size for member in regular})
+            for member in regular:
+                if content := tarred.extractfile(member):
+                    yield member.name.removeprefix("./"), content.read()
 
 
-def library_layout(names: Collection[str]) -> tuple[str, set[str]]:
-    """In a source tree: the folder that belongs on the path, and the library's top-level names in it."""
-    found = {}
-    for root in _SOURCE_ROOTS:
-        pattern = re.compile(re.escape(root) + r"([A-Za-z_]\w*)(/__init__)?\.py")
-        matches = [match for name in names if (match := pattern.fullmatch(name))]
-        found[root] = [match for match in matches if is_library_name(match[1])]
-    # A package anywhere is a better sign than a loose module.
-    root = max(found, key=lambda root: (any(match[2] for match in found[root]), bool(found[root])))
-    return root, {match[1] for match in found[root]}
+def _install_wheel(archive: Path, prefix: Path, site: Path) -> None:
+    import installer
+    from installer.destinations import SchemeDictionaryDestination
+    from installer.exceptions import InstallerError
+    from installer.records import InvalidRecordEntry
+    from installer.sources import WheelFile
 
-
-def under(root: str, top_levels: Collection[str], name: str) -> str | None:
-    """The file's name on the import path, or None if it is not part of the library."""
-    relative = name.removeprefix(root)
-    belongs = name.startswith(root) and relative.partition("/")[0].removesuffix(".py") in top_levels
-    return relative if belongs and not name.endswith(".pyc") else None
-
-
-def _wheel_files(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    for name, stream in _members(archive):
-        if not name.partition("/")[0].endswith(".data"):
-            yield name, stream
-        elif found := re.fullmatch(r"[^/]+/(?:pure|plat)lib/(.+)", name):
-            yield found[1], stream
+    folders = {
+        "purelib": site,
+        "platlib": site,
+        "scripts": prefix / "bin",
+        "headers": prefix / "include",
+        "data": prefix,
+    }
+    # A worker puts the environment's own interpreter in place of "python".
+    destination = SchemeDictionaryDestination(
+        {scheme: os.fspath(folder) for scheme, folder in folders.items()}, "python", "posix", overwrite_existing=True
+    )
+    with _checked_zip(archive) as zipped:
+        try:
+            installer.install(WheelFile(zipped), destination, {"INSTALLER": b"rl-repro\n"})
+        except (InstallerError, InvalidRecordEntry, ValueError, KeyError, AssertionError) as error:
+            raise HarnessError(f"{archive.name} is not a valid wheel: {error!r}. Leave this release out.") from error
 
 
 def _sdist_files(contents: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
@@ -119,22 +145,11 @@ def _sdist_files(contents: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
             yield relative, content
 
 
-def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Regular files only: a link could point out of the folder."""
-    if archive.suffix in (".zip", ".whl"):
-        with zipfile.ZipFile(archive) as zipped:
-            _check(archive, {info.filename: info.file_size for info in zipped.infolist()})
-            for info in zipped.infolist():
-                if not info.is_dir():
-                    with zipped.open(info) as stream:
-                        yield info.filename, stream
-        return
-    with tarfile.open(archive) as tarred:
-        members = [member for member in tarred if member.isfile()]
-        _check(archive, {member.name: member.size for member in members})
-        for member in members:
-            if content := tarred.extractfile(member):
-                yield member.name.removeprefix("./"), content
+@contextmanager
+def _checked_zip(archive: Path) -> Iterator[zipfile.ZipFile]:
+    with zipfile.ZipFile(archive) as zipped:
+        _check(archive, {info.filename: info.file_size for info in zipped.infolist()})
+        yield zipped
 
 
 def _check(archive: Path, sizes: dict[str, int]) -> None:

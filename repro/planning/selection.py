@@ -2,38 +2,65 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import product
 
-from packaging.requirements import Requirement
 from packaging.version import Version
 
-from repro.catalogue.cases import Case, Catalogue
+from repro.catalogue.case import Case
+from repro.catalogue.cases import Catalogue
+from repro.catalogue.environment_locks import EnvironmentLocks
 from repro.catalogue.matrix import Matrix
-from repro.model.cells import Cell, Setting, by_environment
-from repro.model.results import WRITER, Param, Subject
-from repro.model.stack import Stack
-from repro.planning.settings import admits, companion_sets, settings
-from repro.sources.source import Source
+from repro.model.cells import Cell, by_environment
+from repro.model.constraints import Constraints, admits, parsed
+from repro.model.environment import Environment
+from repro.model.reproduction import Reproduction
+from repro.model.revision import Revision
+from repro.packages.cache import Cache
+from repro.planning.environments import Planner
+from repro.planning.memory import LockedResolutions
+from repro.planning.stacks import candidate_stacks
 from repro.support.errors import UsageError, near_matches
 
-_parsed = cache(Requirement)
+
+def locked_planner(matrix: Matrix) -> Planner:
+    return Planner(matrix, Cache(), memory=LockedResolutions(EnvironmentLocks(matrix.folder)))
 
 
-def plan(catalogue: Catalogue, full: bool, stack: str | None = None, source: Source | None = None) -> list[Cell]:
-    """The cells of a run, in the order that loads each stack and subject once."""
-    only = catalogue.matrix.stack(stack) if stack else None
-    if source is not None:
-        cells = _source_cells(catalogue, full, only, source)
-    elif full or not catalogue.matrix.core:
-        cells = [cell for case in catalogue.cases for cell in release_cells(catalogue.matrix, case)]
+def plan(catalogue: Catalogue, full: bool, stack: str | None = None, planner: Planner | None = None) -> list[Cell]:
+    """The cells of a run on the locked releases, in the order that loads each stack and subject once."""
+    planner = planner or locked_planner(catalogue.matrix)
+    if full or not catalogue.matrix.core:
+        cells = [cell for case in catalogue.cases for cell in release_cells(planner, case)]
     else:
-        cells = _core_cells(catalogue)
-    for cell_id, count in Counter(cell.id for cell in cells).most_common(1):
-        if count > 1:
-            raise UsageError(f"Two cells are named {cell_id}. Give the case's parameters distinct values.")
-    stacks = by_environment(cell for cell in cells if only in (None, cell.setting.stack))
-    return [cell for groups in stacks.values() for group in groups for cell in group]
+        cells = _core_cells(catalogue, planner)
+    if stack and all(cell.environment.stack.name != stack for cell in cells):
+        catalogue.matrix.stack(stack)
+    return _in_order([cell for cell in cells if stack in (None, cell.environment.stack.name)])
+
+
+def plan_source(
+    catalogue: Catalogue, planner: Planner, revision: Revision, full: bool, stack: str | None
+) -> list[Cell]:
+    cases = cases_for(catalogue, revision.name)
+    if not cases:
+        raise UsageError(f"No case is about {revision.name}. To run a script on it, use `repro check SCRIPT`.")
+    core = [case for case in cases if any(entry.case == case.name for entry in catalogue.matrix.core)]
+    cells = []
+    for case in cases if full else core or cases:
+        constraints = case.constrain(Constraints(stack=stack, likely=case.declared.reporter))
+        if stack and not _meets_needs(planner.matrix, revision, constraints):
+            continue
+        if reason := case.inapplicable(revision):
+            cells.append(Cell(case, planner.placeholder(revision, constraints), inapplicable=reason))
+            continue
+        environments = along_axes(planner, case, revision, constraints)
+        chosen = (
+            [one for one in environments if not one.refusal]
+            if full
+            else [next((one for one in environments if not one.refusal), None)]
+        )
+        cells += case.cells([*filter(None, chosen)] or [planner.environment(revision, constraints)])
+    return _in_order(cells)
 
 
 def shard(cells: Sequence[Cell], number: int, count: int) -> list[Cell]:
@@ -43,72 +70,64 @@ def shard(cells: Sequence[Cell], number: int, count: int) -> list[Cell]:
     return [cell for cell in cells if (cell.control or cell) in ours]
 
 
-def known_releases(matrix: Matrix) -> dict[str, list[str]]:
-    """For each subject, the versions that the matrix can run."""
+def known_releases(matrix: Matrix) -> tuple[dict[str, list[str]], list[str]]:
+    """For each subject its releases from the first that is run; and the subjects of which some may be unknown."""
     stacks = [matrix.stack(name) for name in matrix.specs]
-    known = {
-        name: subject.tested
-        or sorted({stack.versions[name] for stack in stacks if name in stack.versions}, key=Version)
-        for name, subject in matrix.subjects.items()
-    }
-    return {name: versions for name, versions in known.items() if versions}
+    known, incomplete = {}, []
+    for name, subject in matrix.subjects.items():
+        lock = matrix.subject_lock(name) if subject.releases else None
+        listed = subject.tested or [stack.versions[name] for stack in stacks if name in stack.versions]
+        versions = {Version(version): version for version in [*(lock.on_index if lock else ()), *listed]}
+        if listed:
+            known[name] = [versions[version] for version in sorted(versions) if version >= min(map(Version, listed))]
+            incomplete += [] if lock and lock.on_index else [name]
+    return known, incomplete
 
 
-def release_cells(matrix: Matrix, case: Case) -> list[Cell]:
-    stacks, spec = matrix.stacks_for(case.library), matrix.subjects[case.library]
-    cells = []
-    found = [] if spec.releases else list(settings(matrix, case, None, {}, stacks))
+def release_cells(planner: Planner, case: Case) -> list[Cell]:
+    matrix, constraints = planner.matrix, case.constrain(Constraints())
+    spec = matrix.subjects[case.library]
+    cells, found = [], []
     for version in spec.tested:
-        release = matrix.releases(case.library)[version]
-        if admits(case.needs[0], version):
-            found += settings(matrix, case, release, spec.companions_of(version), stacks)
-        else:
-            nowhere = Setting(stacks[0], Subject("release", case.library, version), ())
-            cells.append(Cell(case, nowhere, inapplicable=f"needs {case.needs[0]}"))
+        revision = Revision.of_release(case.library, matrix.releases(case.library)[version])
+        if reason := case.inapplicable(revision):
+            cells.append(Cell(case, planner.placeholder(revision, Constraints(home=case.library)), inapplicable=reason))
+            continue
+        environments = list(along_axes(planner, case, revision, constraints))
+        # A release that cannot be installed is shown as such. A point on an axis that has no wheel is no cell.
+        found += [one for one in environments if not one.refusal] or [
+            one for one in environments[:1] if one.refusal and one.refusal.verdict != "n/a" and not case.info.varies
+        ]
+    if not spec.releases:
+        found = list(_brought_environments(planner, case, constraints))
     if not found and (not cells or len(cells) < len(spec.tested)):
         raise UsageError(f"{case.path}: no stack of {case.library} meets its needs. Add one to matrix.toml.")
-    return cells + case_cells(case, found)
+    return cells + case.cells(found)
 
 
-def case_cells(case: Case, places: Sequence[Setting], fresh: bool = False) -> list[Cell]:
-    """The case's cells in these settings, each after its control."""
-    names = list(case.declared.params)
-    combinations = [dict(zip(names, values, strict=True)) for values in product(*case.declared.params.values())]
-    writers = [
-        Cell(case, place, params, writes=True, fresh=fresh)
-        for place in (places if case.declared.writer else [])
-        for params in combinations
-        if not _unmet(case, params, place)
-    ]
-    cells = []
-    for place in places:
-        for params in combinations:
-            if reason := _unmet(case, params, place):
-                cells.append(Cell(case, place, params, inapplicable=reason))
-            elif not case.declared.writer:
-                cells += _with_control(case, place, params, None, fresh)
-        for writer in writers:
-            alike = (writer.setting.stack, writer.setting.axes) == (place.stack, place.axes)
-            if alike and not _unmet(case, dict(writer.params), place):
-                cells += _with_control(case, place, {**writer.params, WRITER: writer.setting.subject.id}, writer, fresh)
-    return cells
+def axis_points(matrix: Matrix, reproduction: Reproduction, constraints: Constraints) -> Iterator[Constraints]:
+    """One for each combination of the locked releases that it varies along."""
+    needs = [parsed(text) for text in (*constraints.needs, *constraints.flags, *constraints.frozen)]
+    choices = {}
+    for axis in filter(matrix.is_layered, reproduction.info.varies):
+        listed = matrix.subjects[axis].axis or matrix.subjects[axis].releases
+        if fitting := [one for one in listed if all(admits(need, one) for need in needs if need.name == axis)]:
+            choices[axis] = fitting
+    for point in product(*choices.values()):
+        yield constraints.changed(axes=dict(zip(choices, point, strict=True)))
 
 
-def source_settings(matrix: Matrix, case: Case, source: Source, only: Stack | None) -> Iterator[Setting]:
-    """Every setting in which the case could run on the source, the likeliest first."""
-    for stack in [only] if only else _likeliest_first(matrix, case):
-        for companions in companion_sets(matrix, source):
-            yield from settings(matrix, case, source, companions, [stack])
-
-
-def source_case_cells(case: Case, source: Source, places: Sequence[Setting], fresh: bool = False) -> list[Cell]:
-    """Version numbers lie in checkouts, so there a case applies if its module exists."""
-    module = case.declared.module
-    if source.release and not admits(case.needs[0], source.release):
-        return [Cell(case, place, inapplicable=f"needs {case.needs[0]}") for place in places[:1]]
-    if module and not source.has_module(module):
-        return [Cell(case, place, inapplicable=f"the source has no {module}") for place in places[:1]]
-    return case_cells(case, places, fresh)
+def along_axes(planner: Planner, case: Case, revision: Revision, constraints: Constraints) -> Iterator[Environment]:
+    """One environment for each point on the case's axes."""
+    brought = [axis for axis in case.info.varies if not planner.matrix.is_layered(axis)]
+    for point in axis_points(planner.matrix, case, constraints):
+        seen = set()
+        for environment in planner.environments(revision, point):
+            if environment.position(brought) not in seen:
+                seen.add(environment.position(brought))
+                yield environment
+            if not brought:
+                break
 
 
 def cases_for(catalogue: Catalogue, library: str) -> list[Case]:
@@ -116,30 +135,51 @@ def cases_for(catalogue: Catalogue, library: str) -> list[Case]:
     return [case for case in catalogue.cases if case.library == library and not case.declared.distilled]
 
 
-def _with_control(case: Case, place: Setting, params: dict[str, Param], writer: Cell | None, fresh: bool) -> list[Cell]:
-    control = Cell(case, place, params, is_control=True, writer=writer, fresh=fresh) if case.has_control else None
-    cell = Cell(case, place, params, control=control, writer=writer, fresh=fresh)
-    return [control, cell] if control else [cell]
+def _brought_environments(planner: Planner, case: Case, constraints: Constraints) -> Iterator[Environment]:
+    """Where each stack brings its own release of the library."""
+    axes, seen = [axis for axis in case.declared.varies if not planner.matrix.is_layered(axis)], set()
+    for point in axis_points(planner.matrix, case, constraints):
+        for stack in planner.matrix.stacks_for(case.library):
+            revision = Revision.of_version(case.library, stack.versions.get(case.library, "0"))
+            on_stack = point.changed(stack=stack.name)
+            if (
+                case.library not in stack.versions
+                or case.inapplicable(revision)
+                or not _meets_needs(planner.matrix, revision, on_stack)
+            ):
+                continue
+            environment = planner.environment(revision, on_stack)
+            position = (*point.axes.values(), *environment.position(axes))
+            if not environment.refusal and position not in seen:
+                seen.add(position)
+                yield environment
 
 
-def _unmet(case: Case, params: dict[str, Param], place: Setting) -> str:
-    needs = [case.declared.param_needs[value] for value in params.values() if value in case.declared.param_needs]
-    if place.subject.kind not in ("release", "patch"):
-        return ""
-    version = place.layers[0].version.partition("+")[0] if place.layers else place.subject.id
-    return next((f"needs {need}" for need in needs if not admits(_parsed(need), version)), "")
+def _meets_needs(matrix: Matrix, revision: Revision, constraints: Constraints) -> bool:
+    """Whether the stack that was named would be among the candidates, or is none of the library's."""
+    free = candidate_stacks(matrix, revision, constraints.changed(stack=None))
+    names = {stack.name for tier in free for stack in tier}
+    own = {stack.name for stack in matrix.stacks_for(revision.name)}
+    return constraints.stack in names or constraints.stack not in own
 
 
-def _core_cells(catalogue: Catalogue) -> list[Cell]:
+def _in_order(cells: Sequence[Cell]) -> list[Cell]:
+    for cell_id, count in Counter(cell.id for cell in cells).most_common(1):
+        if count > 1:
+            raise UsageError(f"Two cells are named {cell_id}. Give the case's parameters distinct values.")
+    return [cell for groups in by_environment(cells).values() for group in groups for cell in group]
+
+
+def _core_cells(catalogue: Catalogue, planner: Planner) -> list[Cell]:
     cells = []
     for entry in catalogue.matrix.core:
         forms = [case for case in catalogue.cases if case.name == entry.case]
         chosen = [
             cell
             for case in forms
-            for cell in release_cells(catalogue.matrix, case)
-            if cell.setting.stack.name == entry.stack
-            and entry.release in (None, cell.setting.subject.id)
+            for cell in release_cells(planner, case)
+            if cell.environment.stack.name == entry.stack
+            and entry.release in (None, cell.environment.subject.id)
             and not cell.inapplicable
         ]
         if not chosen:
@@ -150,27 +190,3 @@ def _core_cells(catalogue: Catalogue) -> list[Cell]:
             )
         cells += chosen
     return cells
-
-
-def _source_cells(catalogue: Catalogue, full: bool, only: Stack | None, source: Source) -> list[Cell]:
-    matrix = catalogue.matrix
-    cases = cases_for(catalogue, source.subject.name)
-    if not cases:
-        raise UsageError(f"No case is about {source.subject.name}. To run a script on it, use `repro check SCRIPT`.")
-    core = [case for case in cases if any(entry.case == case.name for entry in matrix.core)]
-    cells = []
-    for case in cases if full else core or cases:
-        stacks = [only] if only else _likeliest_first(matrix, case)
-        places = list(settings(matrix, case, source, companion_sets(matrix, source)[0], stacks))
-        cells += source_case_cells(case, source, places if full else places[:1])
-    return cells
-
-
-def _likeliest_first(matrix: Matrix, case: Case) -> list[Stack]:
-    """The library's stacks, with the one that the reporter had first."""
-
-    def differences(stack: Stack) -> int:
-        known = {name: version for name, version in case.declared.reporter.items() if name in stack.versions}
-        return sum(stack.versions[name].split(".")[:2] != version.split(".")[:2] for name, version in known.items())
-
-    return sorted(matrix.stacks_for(case.library), key=differences)

@@ -1,79 +1,85 @@
-"""Picks stacks that suit a script and the packages under test."""
+"""Which stacks a revision may run on, best first."""
 
-from collections.abc import Mapping, Sequence
+from packaging.specifiers import SpecifierSet
 
 from repro.catalogue.matrix import Matrix
-from repro.model.artifacts import module_name
+from repro.model.constraints import Constraints, admits, exact_version, parsed, same_minor
+from repro.model.revision import Revision
 from repro.model.stack import Stack
-from repro.planning.wishes import Wishes, exact_version
-from repro.support.errors import UsageError
+from repro.packages.resolve import today
 
-# Python 3.N came out late in the year 2011 + N; three years on, packages have wheels for it and still import.
-_PYTHON_YEAR_OFFSET = 2014
-_UNDATED_PYTHON = 12
+# Python 3.N came out in October of the year 2011 + N.
+_YEAR_OFFSET = 2011
+# Of the Pythons from 3.7 on, every third is the usual one for three years. So few are installed, and neighbouring
+# releases seldom differ by their Python.
+_FIRST_USUAL, _USUAL_STEP = 7, 3
 
 
-def ranked(
-    matrix: Matrix, wishes: Wishes, names: Sequence[str], date: str, versions: Mapping[str, str] | None = None
-) -> list[list[Stack]]:
-    """The stacks in tiers, best first. Within a tier, all meet the needs equally and the lightest leads."""
-    if wishes.stack:
-        return [[matrix.stack(wishes.stack)]]
-    stacks = [matrix.stack(name) for name, spec in matrix.specs.items() if spec.python in wishes.pythons]
-    if not stacks:
-        raise UsageError("No stack has a Python that suits. Leave out --python, or add a stack to matrix.toml.")
-    involved = libraries_involved(matrix, wishes, names)
-    pinned = {need.name: exact_version(need) for need in wishes.packages}
-    wanted = {**wishes.frozen, **{name: pin for name, pin in pinned.items() if pin}, **(versions or {})}
-    brought = [name for name in involved if not matrix.is_layered(name)]
-    homes = [matrix.stacks_for(name) for name in involved]
-    period = int(date[:4]) - _PYTHON_YEAR_OFFSET if date else _UNDATED_PYTHON
+def has_wheels_by(python: str) -> str:
+    """The day by which most packages had wheels for it."""
+    return min(today(), f"{_YEAR_OFFSET + _minor(python) + 1}-07-01")
 
-    def shortfall(stack: Stack) -> tuple[int, int, int]:
-        unfit = sum(not is_made_for(matrix, stack, name) for name in involved)
-        off = sum(not same_minor(stack.versions.get(name), wanted[name]) for name in brought if name in wanted)
-        off += sum(
-            not need.specifier.contains(stack.versions.get(need.name, "0"))
-            for need in wishes.packages
-            if need.name in brought and need.name not in wanted
+
+def candidate_stacks(matrix: Matrix, revision: Revision, constraints: Constraints) -> list[list[Stack]]:
+    """In tiers. A tier is only looked at if nothing in the one before it works."""
+    if constraints.stack:
+        return [[matrix.stack(constraints.stack)]]
+    homes = home_stacks(matrix, revision, constraints)
+    if constraints.home and not matrix.uses_declared(constraints.home):
+        return [homes]
+    is_listed = revision.name in matrix.subjects and revision.release in matrix.subjects[revision.name].releases
+    if homes and (is_listed or not revision.offer.files) and not (constraints.flags or constraints.frozen):
+        return [homes]
+    return [homes, [stack for stack in bare_stacks(matrix, revision) if suits_python(stack, constraints)]]
+
+
+def home_stacks(matrix: Matrix, revision: Revision, constraints: Constraints) -> list[Stack]:
+    """The catalogue's stacks for the library. Those that meet the needs as they are, if any do."""
+    stacks = matrix.stacks_for(constraints.home) if constraints.home in matrix.subjects else []
+    stacks = [stack for stack in stacks if suits_python(stack, constraints)]
+    needs = [need for need in map(parsed, constraints.needs) if not matrix.is_layered(need.name)]
+    stacks = [stack for stack in stacks if all(admits(need, stack.versions.get(need.name)) for need in needs)] or stacks
+    wishes = [*constraints.flags, *constraints.frozen, *(f"{name}=={pin}" for name, pin in constraints.axes.items())]
+    wishes += [f"{revision.name}=={revision.release}"] if revision.release else []
+
+    def distance(stack: Stack) -> tuple[int, int]:
+        held = [
+            (need, stack.versions[need.name])
+            for need in map(parsed, wishes)
+            if need.name in stack.versions and not matrix.is_layered(need.name)
+        ]
+        unmet = [(need, version) for need, version in held if not admits(need, version)]
+        far = sum(not same_minor(exact_version(need), version) for need, version in unmet)
+        unlike = sum(
+            not same_minor(stack.versions[name], version)
+            for name, version in constraints.likely.items()
+            if name in stack.versions
         )
-        return unfit, off, -len(wishes.imports & _from_conda(stack))
+        return far, unlike
 
-    def preference(stack: Stack) -> tuple[int, int, int]:
-        order = sum(home.index(stack) if stack in home else len(stacks) for home in homes)
-        return order, len(stack.preload), abs(int(stack.python.partition(".")[2]) - period)
-
-    tiers: dict[tuple[int, int, int], list[Stack]] = {}
-    for stack in sorted(stacks, key=preference):
-        tiers.setdefault(shortfall(stack), []).append(stack)
-    return [tiers[key] for key in sorted(tiers)]
+    return sorted(stacks, key=distance)
 
 
-def libraries_involved(matrix: Matrix, wishes: Wishes, names: Sequence[str]) -> list[str]:
-    """The matrix's libraries that are under test, asked for or imported."""
-    imported = [name for name in matrix.subjects if module_name(name) in wishes.imports]
-    mentioned = dict.fromkeys([*names, *(need.name for need in wishes.packages), *imported])
-    hidden = set(map(module_name, wishes.hides))
-    known = (name for name in mentioned if name in matrix.subjects and matrix.subjects[name].stacks)
-    return [name for name in known if module_name(name) not in hidden]
+def bare_stacks(matrix: Matrix, revision: Revision) -> list[Stack]:
+    """The usual Python of the revision's day, then the others that were out, then those that came later."""
+    day = revision.date or today()
+    # It takes a year until a Python is common.
+    newest_common = int(day[:4]) - _YEAR_OFFSET - 1 - (day[5:] < "10-01")
+    usual = newest_common - (newest_common - _FIRST_USUAL) % _USUAL_STEP
+    subject = matrix.subjects.get(revision.name)
+    if not revision.date and subject and subject.stacks:
+        usual = _minor(matrix.stacks_for(revision.name)[0].python)
+
+    def order(python: str) -> tuple[int, int]:
+        minor = _minor(python)
+        return (0 if usual <= minor <= max(usual, newest_common) else 1 if minor < usual else 2), abs(minor - usual)
+
+    return [matrix.stack(matrix.bare_stacks[python]) for python in sorted(matrix.bare_stacks, key=order)]
 
 
-def is_made_for(matrix: Matrix, stack: Stack, name: str) -> bool:
-    """Whether the matrix runs this library on the stack, which then has all that the library needs."""
-    hosts = [
-        host
-        for host, subject in matrix.subjects.items()
-        if host == name or any(name in rule.packages for rule in subject.companions)
-    ]
-    return any(stack in matrix.stacks_for(host) for host in hosts)
+def suits_python(stack: Stack, constraints: Constraints) -> bool:
+    return SpecifierSet(constraints.pythons).contains(stack.versions["python"], prereleases=True)
 
 
-def same_minor(one: str | None, other: str) -> bool:
-    return one is not None and one.split(".")[:2] == other.split(".")[:2]
-
-
-def _from_conda(stack: Stack) -> set[str]:
-    """Preloaded modules that PyPI cannot supply, or only in a much larger build."""
-    modules = {name.partition(".")[0] for name in stack.preload}
-    on_pypi = {package.module for package in stack.pypi} | {"numpy"}
-    return {module for module in modules - on_pypi if any(package.name.endswith(module) for package in stack.conda)}
+def _minor(python: str) -> int:
+    return int(python.partition(".")[2])

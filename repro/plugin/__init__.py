@@ -1,10 +1,16 @@
-"""The pytest plugin: options, and one object that is registered when a catalogue is among the arguments."""
+"""The pytest plugin: options, and one object that is registered when a catalogue is among the arguments.
+
+PYTEST_DONT_REWRITE"""
 
 import argparse
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
+
+from repro.catalogue import is_catalogue
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,16 +29,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    from repro.catalogue.cases import is_catalogue
-
-    paths = [Path(config.invocation_params.dir, argument.partition("::")[0]).resolve() for argument in config.args]
-    roots = {next(filter(is_catalogue, (path, *path.parents)), None) for path in paths} - {None}
+    roots = catalogues_in(config.invocation_params.dir, config.args)
     if len(roots) > 1:
         raise pytest.UsageError("The arguments name two catalogues. Run one at a time.")
     if roots and not config.option.help:
         from repro.plugin.session import register
 
-        register(config, next(filter(None, roots)))
+        register(config, roots.pop())
+
+
+def catalogues_in(folder: Path, arguments: Sequence[str]) -> set[Path]:
+    paths = [Path(os.path.realpath(folder / argument.partition("::")[0])) for argument in arguments]
+    found = ([one for one in (path, *path.parents) if is_catalogue(one)][:1] for path in paths)
+    return {root for nearest in found for root in nearest}
 
 
 def _count(text: str) -> int:

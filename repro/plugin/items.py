@@ -65,8 +65,9 @@ def _explained(result: CellResult) -> str:
     def named(verdict: str, signature: str) -> str:
         return f"{verdict} ({signature})" if signature else verdict
 
+    holder = f"{result.subject.name} {result.inherited_from}" if result.inherited_from else "the record"
     recorded = (
-        f"the record has {named(result.expected, result.expected_signature)}" if result.expected else "it has no record"
+        f"{holder} has {named(result.expected, result.expected_signature)}" if result.expected else "it has no record"
     )
     parts = [
         f"The cell is {named(result.verdict, result.signature)}; {recorded}.",

@@ -12,7 +12,7 @@ from repro.model.results import CellResult, Results
 from repro.packages.cache import Cache
 from repro.planning import selection
 from repro.plugin.items import CellItem
-from repro.reporting import outputs
+from repro.reporting import outputs, plain
 from repro.support import files, machine
 from repro.support.errors import ReproError
 from repro.support.text import one_line
@@ -72,7 +72,7 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.results and self.results.cells:
             terminalreporter.section("compatibility")
-            terminalreporter.write_line(outputs.terminal(self.results))
+            terminalreporter.write_line(plain.terminal(self.results))
         for note in self._notes:
             terminalreporter.write_line(one_line(note))
 
@@ -80,12 +80,14 @@ class Reporter:
         option, matrix = self._config.option, self._catalogue.matrix
         forms = {(cell.case, cell.distilled) for cell in cells}
         cases = [case for case in self._catalogue.cases if (case.name, case.declared.distilled) in forms]
+        releases, incomplete = selection.known_releases(matrix)
         self.results = Results(
             schema=files.SCHEMA,
             platform=machine.platform_name(),
             cells=cells,
             cases=[case.info for case in cases],
-            releases=selection.known_releases(matrix),
+            releases=releases,
+            incomplete=incomplete,
             planned=len(self._planned),
             partial=partial,
             shard="{}/{}".format(*option.shard) if option.shard else None,

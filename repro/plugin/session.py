@@ -15,21 +15,24 @@ import msgspec
 import pytest
 
 from repro import backends
-from repro.catalogue.cases import BUILT_IN, Case, Catalogue
-from repro.catalogue.record import Record
+from repro.catalogue.case import Case
+from repro.catalogue.cases import Catalogue
+from repro.catalogue.matrix import BUILT_IN
 from repro.model.cells import Cell
 from repro.model.results import UNRECORDABLE, CellResult
 from repro.packages.cache import Cache
 from repro.planning import selection
+from repro.planning.expectations import Expectations
 from repro.plugin.items import CaseFile, CellItem
 from repro.plugin.reporter import RESULT_ATTRIBUTE, Reporter
+from repro.reporting import outputs
 from repro.running.cell import Options
 from repro.running.runner import Runner
-from repro.sources.checkouts import Checkout, is_url
-from repro.sources.source import Source
+from repro.sources.mirrors import is_url
 from repro.support import progress
 from repro.support.errors import ReproError, UsageError
 from repro.support.text import one_line, without_credentials
+from repro.workflows.changes import checkout_of
 
 
 @contextmanager
@@ -42,9 +45,12 @@ def told_in_one_line() -> Iterator[None]:
 
 def register(config: pytest.Config, root: Path) -> None:
     with told_in_one_line():
+        is_reporting = not hasattr(config, "workerinput") and not config.option.collectonly
+        if is_reporting:
+            outputs.check_replaceable(Path(config.invocation_params.dir, config.option.out))
         session = CatalogueSession(config, Catalogue(root))
         config.pluginmanager.register(session, "repro-session")
-        if not hasattr(config, "workerinput") and not config.option.collectonly:
+        if is_reporting:
             config.pluginmanager.register(Reporter(config, session.catalogue, session.unreported), "repro-reporter")
 
 
@@ -54,7 +60,6 @@ class CatalogueSession:
         self._config, self._option = config, config.option
         if self._option.update:
             catalogue.check_editable()
-        self._record = Record(catalogue.matrix.folder)
         self._started: list[Cell] = []
         self._resources = ExitStack()
         config.add_cleanup(self._resources.close)
@@ -65,14 +70,15 @@ class CatalogueSession:
             self._resources.callback(
                 signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
             )
-        self._cells = selection.plan(catalogue, self._option.matrix == "full", self._option.stack, self._source())
+        self._cells, self._expectations = self._plan()
+        self._cases: dict[object, Case] = {case: case for case in catalogue.cases}
         self._by_file: dict[Path, list[Cell]] = defaultdict(list)
         for cell in selection.shard(self._cells, *self._option.shard) if self._option.shard else self._cells:
-            assert isinstance(cell.task, Case)
-            self._by_file[cell.task.path].append(cell)
-        for path in self._by_file:
-            # A mistake in the record is told now, not after the run.
-            self._record.expected(path.stem, "")
+            self._by_file[self._cases[cell.reproduction].path].append(cell)
+        for case in catalogue.cases:
+            if case.path in self._by_file:
+                # A mistake in the record is told now, not after the run.
+                self._expectations.check_record(case)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
         cells = self._by_file.get(file_path.resolve())
@@ -137,26 +143,38 @@ class CatalogueSession:
         with told_in_one_line():
             return self._resources.enter_context(Runner(self.catalogue, options, exclusive_run and Path(exclusive_run)))
 
-    def _source(self) -> Source | None:
-        option = self._option
+    def _plan(self) -> tuple[list[Cell], Expectations]:
+        option, catalogue, full = self._option, self.catalogue, self._option.matrix == "full"
         if option.source is None:
             if option.ref:
                 raise UsageError("--ref needs --source=PATH_OR_URL.")
-            return None
+            return selection.plan(catalogue, full, option.stack), Expectations(catalogue.matrix)
         if option.update:
             raise UsageError("--update records releases only. Leave out --source.")
         option.backend = backends.for_source(option.backend, foreign=is_url(option.source))
-        cache = Cache()
-        self._resources.enter_context(cache.leased())
-        checkout = Checkout(cache, option.source, list(self.catalogue.matrix.subjects))
-        return checkout.source(option.ref)
+        runner = self._runner
+        self._resources.enter_context(runner.cache.leased())
+        checkout = checkout_of(runner, option.source)
+        (revision,) = checkout.revisions(option.ref)
+        cells = selection.plan_source(catalogue, runner.planner, revision, full, option.stack)
+
+        def follows(version: str) -> bool:
+            by_tag = checkout.descends_from(revision, version)
+            release = (
+                catalogue.matrix.releases(revision.name)[version]
+                if catalogue.matrix.is_layered(revision.name)
+                else None
+            )
+            return by_tag if by_tag is not None else release is None or release.date <= revision.date
+
+        return cells, Expectations(catalogue.matrix, follows)
 
     def _result(self, cell: Cell) -> CellResult:
         result = self._runner.result(cell)
         if self._option.update and result.verdict not in UNRECORDABLE:
             result.expected, result.expected_signature = result.verdict, result.signature
-        elif result.subject.kind == "release":
-            result.expected, result.expected_signature = self._record.expected(result.case, result.id)
+        elif expected := self._expectations.of(self._cases[cell.reproduction], cell, result.verdict):
+            result.expected, result.expected_signature, result.inherited_from = expected
         result.command = self._command(cell)
         return result
 
@@ -166,7 +184,7 @@ class CatalogueSession:
         if self.catalogue.root != BUILT_IN.resolve():
             words.insert(1, f"--catalogue={os.path.relpath(self.catalogue.root)}")
         if option.source:
-            words += [f"--source={without_credentials(option.source)}", f"--stack={cell.setting.stack.name}"]
+            words += [f"--source={without_credentials(option.source)}", f"--stack={cell.environment.stack.name}"]
         flags = {"--ref": option.ref, "--backend": option.backend, "--cell-timeout": option.cell_timeout}
         words += [f"{flag}={value}" for flag, value in flags.items() if value]
         words += ["--fresh"] * option.fresh + [f"--repeat={option.repeat}"] * (option.repeat > 1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from repro.model.results import Results
-from repro.reporting.document import REPORT, Answer, Table, document_of
+from repro.reporting.document import REPORT, ReportLine, Table, document_of
 from repro.reporting.layout import (
     WIDTH,
     aligned,
@@ -30,7 +30,7 @@ def markdown(results: Results) -> str:
     if document.differences:
         items = (_item(_words(text)) for text in document.differences)
         opening += [_paragraph(_bold(document.differences_title)), "\n".join(_fitting(list(items), SIZE_LIMIT // 3))]
-    closing = [_paragraph(_words(text)) for text in document.closing]
+    closing = [_paragraph(_words(text)) for text in (*document.advice, *document.closing)]
     answers = [_answer(answer) for answer in document.answers]
     tables = [_table(table) for table in document.tables]
     kept = _fitting(answers + tables, SIZE_LIMIT - sum(map(_size, opening + closing)))
@@ -51,7 +51,7 @@ def _fitting(blocks: list[str], room: int) -> list[str]:
     return [block for block, total in zip(blocks, accumulate(map(_size, blocks)), strict=True) if total <= room]
 
 
-def _answer(answer: Answer) -> str:
+def _answer(answer: ReportLine) -> str:
     """A list, since four columns of sentences do not fit a table of this width."""
     words = [*_bold(answer.name), *_report(answer.report)]
     words = [*words[:-1], "".join(words[-1:]) + ":"]

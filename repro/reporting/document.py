@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from repro.judging.forms import Form, forms_of
 from repro.judging.summary import Summary, summary_of
 from repro.model.results import CaseInfo, Results
-from repro.reporting import notices
+from repro.reporting import notices, pins
 from repro.reporting.grid import REPORTERS, Grid, grid_of, sampled_axes
 
 MOST_DIFFERENCES = 20
@@ -14,7 +15,7 @@ REPORT = re.compile(r"([A-Za-z0-9][A-Za-z0-9-]{0,38}/[A-Za-z0-9][A-Za-z0-9._-]{0
 
 
 @dataclass(frozen=True)
-class Answer:
+class ReportLine:
     case: str
     name: str
     report: str
@@ -38,8 +39,10 @@ class Document:
     warnings: list[str]
     differences_title: str
     differences: list[str]
-    answers: list[Answer]
+    answers: list[ReportLine]
     tables: list[Table]
+    advice: list[str]
+    """Each holds flags to copy, so it is never wrapped."""
     closing: list[str]
 
 
@@ -57,7 +60,9 @@ def document_of(results: Results) -> Document:
         differences=differences,
         answers=[_answer(form, summary) for form, summary in zip(forms, summaries, strict=True)],
         tables=_brief([grid for grid in grids if _is_brief(grid)])
-        + [_table(grid) for grid in grids if not _is_brief(grid)],
+        + [_table(grid) for grid in grids if not _is_brief(grid)]
+        + [table for form in forms if form.is_script for table in _environments(form)],
+        advice=_advice(forms),
         closing=[" ".join(filter(None, (*legend(forms, grids), notices.tally(results))))],
     )
 
@@ -72,7 +77,7 @@ def _difference(difference: notices.Difference) -> str:
     return f"{where}: {difference.change}" + f": {first.detail[:200]}" * bool(first.detail)
 
 
-def _answer(form: Form, summary: Summary) -> Answer:
+def _answer(form: Form, summary: Summary) -> ReportLine:
     info = summary.info
     if summary.shows_bug:
         affected, fix = f"{info.library} {summary.affected}", summary.fix
@@ -83,7 +88,7 @@ def _answer(form: Form, summary: Summary) -> Answer:
     else:
         affected, fix = f"{info.library}: {summary.affected}", ""
         advice = (info.note or next((cell.detail for cell in form.cells), "")) * (summary.status == "not run")
-    return Answer(info.case, name_of(info), info.report or "", affected, fix, advice)
+    return ReportLine(info.case, name_of(info), info.report or "", affected, fix, advice)
 
 
 def _is_brief(grid: Grid) -> bool:
@@ -114,6 +119,25 @@ def _table(grid: Grid) -> Table:
         return Table(title, [[grid.corner, "verdict", "error"], *rows], is_grid=False)
     rows = [[row.label, *map(grid.text, row.slots)] for row in grid.rows]
     return Table(title, [[grid.corner, *grid.columns], *rows], grid.footnotes)
+
+
+def _environments(form: Form) -> list[Table]:
+    """Each release has the dependencies of its day, and they may be what differs."""
+    ran = [cell for cell in form.trials if cell.versions]
+    places = {(cell.subject, form.spot(cell)[1 : 1 + len(form.info.varies)]): cell for cell in ran}
+    rows = []
+    ordered = sorted(places.items(), key=lambda item: item[0][1])
+    for (_, text), group in groupby(ordered, lambda item: (item[0][1], pins.in_words(item[1]))):
+        rows.append([form.named((subject for (subject, _), _ in group), caveat=False), text])
+    return [Table("", [[form.info.library, "ran with"], *rows], is_grid=False)] if any(text for _, text in rows) else []
+
+
+def _advice(forms: list[Form]) -> list[str]:
+    lines = []
+    for form in forms:
+        for advice in dict.fromkeys(cell.advice for cell in form.cells if cell.advice):
+            lines.append(f"{form.named({cell.subject for cell in form.cells if cell.advice == advice})}: {advice}")
+    return lines[:MOST_DIFFERENCES]
 
 
 def legend(forms: list[Form], grids: list[Grid]) -> list[str]:

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from repro.judging.forms import Form
+from repro.judging.forms import Form, subject_name
 from repro.model.results import UNRECORDABLE, CellResult, Results, Verdict
+
+NEWS_SHOWN = 10
 
 
 class Difference(NamedTuple):
@@ -30,6 +32,9 @@ def warnings(results: Results) -> list[str]:
         found.append("This run is partial: some cells did not come back.")
     if results.shard:
         found.append(f"This is shard {results.shard} alone.")
+    found += _good_news(results)
+    if results.yanked:
+        found.append(f"Yanked from the index, and run all the same: {', '.join(results.yanked)}.")
     if counts["flaky"]:
         found.append(f"Flaky: repeats disagreed in {counted(counts['flaky'], 'cell')}.")
     if counts["error"]:
@@ -66,9 +71,27 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def _good_news(results: Results) -> list[str]:
+    left = {(cell.case, cell.subject) for cell in results.cells if cell.verdict == "bug"}
+    gone = {(cell.case, cell.subject): cell.inherited_from for cell in results.cells if cell.is_good_news}
+    lines = [
+        f"Good news: {case} was bug on {release}, and "
+        f"{'some of its cells pass' if (case, subject) in left else 'passes'} on {subject_name(subject)}."
+        for (case, subject), release in gone.items()
+    ]
+    more = [f"And {len(lines) - NEWS_SHOWN} more are gone."] if len(lines) > NEWS_SHOWN else []
+    return lines[:NEWS_SHOWN] + more
+
+
 def _change(cell: CellResult) -> str:
-    before = f"recorded {_outcome(cell.expected, cell.expected_signature)}" if cell.expected else "not recorded"
-    return f"{before}, now {_outcome(cell.verdict, cell.signature)}"
+    now = _outcome(cell.verdict, cell.signature)
+    if cell.expected is None:
+        return f"not recorded, now {now}"
+    before = _outcome(cell.expected, cell.expected_signature)
+    if not cell.inherited_from:
+        return f"recorded {before}, now {now}"
+    alarm = "The bug is back: " if (before, now) == ("pass", "bug") else ""
+    return f"{alarm}{cell.inherited_from} was {before}, now {now}"
 
 
 def _outcome(verdict: str, signature: str) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from repro.model.results import Results
-from repro.reporting.document import Answer, Table, document_of
+from repro.reporting.document import ReportLine, Table, document_of
 from repro.reporting.layout import WIDTH, aligned, finished, natural_widths, panels, shrunk, wrap
+from repro.support.text import one_line
 
 _GAP = "  "
 
@@ -17,12 +18,13 @@ def terminal(results: Results) -> str:
         [f"{document.differences_title}:", *differences] if differences else [],
         _answers(document.answers),
         *map(_table, document.tables),
+        [one_line(text) for text in document.advice],
         [line for text in document.closing for line in wrap(text, WIDTH)],
     ]
     return "\n\n".join(finished(block) for block in blocks if block)
 
 
-def _answers(answers: Sequence[Answer]) -> list[str]:
+def _answers(answers: Sequence[ReportLine]) -> list[str]:
     """A line for each report, and under it the name of its case and what to do."""
     rows = [["report", "affected", "fix"], *([one.report or one.case, one.affected, one.fix] for one in answers)]
     widths = shrunk(natural_widths(rows), WIDTH - 2 * len(_GAP))

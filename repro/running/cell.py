@@ -1,23 +1,32 @@
-"""Runs one cell and judges it. Every command and the plugin come through `run_cell`."""
+"""Runs one cell and judges it. Every command and the plugin come through here."""
 
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from repro.api.symptoms import Hangs
+import msgspec
+
 from repro.backends.protocol import Placed
-from repro.catalogue.cases import Case
-from repro.judging.verdicts import Judgement, combine, judge, judge_writer
-from repro.model.artifacts import module_name
-from repro.model.cells import Cell, Script
-from repro.model.observation import Observation
+from repro.backends.wheels import WheelBuilder
+from repro.backends.workers import Worker
+from repro.catalogue.matrix import Matrix
+from repro.judging.failures import is_within, own_message
+from repro.judging.missing import REFUSED_WRITE
+from repro.judging.verdicts import combine
+from repro.model.artifacts import Artifact
+from repro.model.cells import Cell
+from repro.model.environment import Environment
+from repro.model.job import DEFAULT_TIMEOUT, Job
+from repro.model.judgement import Judgement
+from repro.model.observation import Event, Observation
+from repro.model.reproduction import Tested
 from repro.running.exclusive_run import ExclusiveRun
-from repro.running.workers import Worker
-from repro.support import machine
 from repro.support.errors import HarnessError
+from repro.support.parallel import in_parallel
 
-DEFAULT_TIMEOUT = 60.0
 OUTPUT_KEPT = 4000
+Layers = Mapping[Artifact, Placed]
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CellRun:
     judgement: Judgement
     versions: dict[str, str] = field(default_factory=dict)
     traceback: str = ""
@@ -39,99 +48,156 @@ class Outcome:
     files: dict[str, str] = field(default_factory=dict)
 
 
-def run_cell(
-    cell: Cell,
-    worker: Worker,
-    exclusive_run: ExclusiveRun,
-    options: Options,
-    files: dict[str, str],
-    watched: Sequence[str],
-) -> Outcome:
-    """`files` start in the cell's folder. `watched` names the packages whose versions are wanted."""
-    placed = [worker.place(artifact) for artifact in cell.setting.layers + cell.setting.dependencies]
-    modules = [module for layer in placed[: len(cell.setting.layers)] for module in layer.modules]
-    job = _job(cell, worker, placed, options) | {"files": files, "watched": [*modules, *map(module_name, watched)]}
-    intermittent = cell.task.declared.intermittent if isinstance(cell.task, Case) else 0
-    runs: list[tuple[Judgement, Observation]] = []
-    for seed in range(1 if cell.writes else max(options.repeat, intermittent)):
-        attempt = job | {"seed": seed, "fresh": job["fresh"] or bool(intermittent)}
+class CellRunner:
+    def __init__(self, matrix: Matrix, builder: WheelBuilder, options: Options) -> None:
+        self._matrix, self._builder, self._options = matrix, builder, options
+        self._timed_out_alone: set[str] = set()
+
+    def run(self, cell: Cell, worker: Worker, exclusive_run: ExclusiveRun, files: dict[str, str]) -> CellRun:
+        """`files` start in the cell's folder."""
+        environment = cell.environment
+        placed = in_parallel(
+            lambda layer: worker.place(self._builder.wheel(layer, environment.stack.python)),
+            environment.layers,
+            width=4,
+        )
+        layers = dict(zip(environment.layers, placed, strict=True))
+        tested = self._tested(environment, layers)
+        job = self._job(cell, worker, layers, tested, files)
+        intermittent = cell.reproduction.intermittent
+        runs: list[tuple[Judgement, Observation]] = []
+        count = 1 if cell.writes else max(self._options.repeat, intermittent)
+        for seed in range(cell.seed * count, (cell.seed + 1) * count):
+            seen = self._observe(cell, msgspec.structs.replace(job, seed=seed), worker, exclusive_run)
+            _check_origins(environment, layers, seen)
+            runs.append((cell.reproduction.judge(cell, self._without_appendices(seen), tested), seen))
+            if intermittent and runs[-1][0].verdict == "bug":
+                break
+        judgement = combine([verdict for verdict, _ in runs], bool(intermittent))
+        shown = next((seen for verdict, seen in runs if verdict.verdict != "pass"), runs[0][1])
+        if intermittent:
+            shown = runs[-1][1] if judgement.verdict == "bug" else shown
+        failure = shown.exception or next((event for event in shown.events if event.traceback), None)
+        return CellRun(
+            judgement._replace(detail=_portable(judgement.detail, shown), advice=self._advice(judgement, tested)),
+            self._versions(environment, layers, shown),
+            _portable(failure.traceback if failure and judgement.verdict != "pass" else shown.stacks, shown),
+            _portable(shown.output[-OUTPUT_KEPT:], shown),
+            sum(seen.seconds for _, seen in runs),
+            shown.files,
+        )
+
+    def _observe(self, cell: Cell, job: Job, worker: Worker, exclusive_run: ExclusiveRun) -> Observation:
         with exclusive_run.together():
-            seen = worker.observe(attempt)
-        if seen.timed_out:
+            seen = worker.observe(job)
+            # The cache is read-only, but a library that pip installed may write beside itself.
+            if copied := _written_to(seen):
+                job = msgspec.structs.replace(job, copied=copied, fresh=True)
+                seen = worker.observe(job)
+        if seen.timed_out and not (cell.seed and cell.id in self._timed_out_alone):
             with exclusive_run.alone():
-                seen = worker.observe(attempt)
-        _check_origins(cell, placed, seen)
-        runs.append(((judge_writer if cell.writes else judge)(seen, cell.symptom, modules), seen))
-        if intermittent and runs[-1][0].verdict == "bug":
-            break
-    judgement = combine([verdict for verdict, _ in runs], bool(intermittent))
-    shown = next((seen for verdict, seen in runs if verdict.verdict != "pass"), runs[0][1])
-    if intermittent:
-        shown = runs[-1][1] if judgement.verdict == "bug" else shown
-    return Outcome(
-        judgement._replace(detail=_portable(judgement.detail, shown)),
-        _versions(cell, placed, shown, watched),
-        _portable(shown.exception.traceback if shown.exception else shown.stacks, shown),
-        _portable(shown.output[-OUTPUT_KEPT:], shown),
-        sum(seen.seconds for _, seen in runs),
-        shown.files,
-    )
+                seen = worker.observe(job)
+            self._timed_out_alone.update([cell.id] if seen.timed_out else [])
+        return seen
+
+    def _tested(self, environment: Environment, layers: Layers) -> Tested:
+        def packages(name: str) -> list[str]:
+            laid = [package for layer in environment.tested if layer.name == name for package in layers[layer].packages]
+            return laid or self._matrix.modules_of(name)
+
+        name = environment.subject.name
+        subject = [package for one in (name, *environment.axes) for package in packages(one) if one != "python"]
+        companions = [package for layer in environment.companions for package in layers[layer].packages]
+        return Tested(subject, companions)
+
+    def _job(self, cell: Cell, worker: Worker, layers: Layers, tested: Tested, files: dict[str, str]) -> Job:
+        environment, options, task = cell.environment, self._options, cell.reproduction.task(cell)
+        rules = [rule for name, rule in self._matrix.rules.items() if name in environment.versions]
+        provided = [module for layer in layers.values() for module in layer.modules]
+        known = [*self._matrix.subjects, environment.subject.name, *environment.asked_for]
+        return Job(
+            folder=worker.place_folder(task.folder) if task.folder else "",
+            script=task.script,
+            module=task.module,
+            attribute=task.attribute,
+            params=task.params,
+            control=cell.is_control,
+            layers=[layer.path for layer in layers.values()],
+            provides=provided,
+            subject_modules=sorted({package.partition(".")[0] for package in tested.subject}),
+            imports=[layer.module for layer in environment.tested if layer.module in layers[layer].modules],
+            watched=[*provided, *(module for name in known for module in self._matrix.modules_of(name))],
+            hides=environment.hides,
+            variables={
+                key: value for rule in rules for key, value in rule.env.items() if key not in environment.stack.env
+            },
+            fresh=cell.fresh or task.fresh or options.fresh or options.repeat > 1,
+            seeded=[rule.seeded for rule in rules if rule.seeded],
+            files=files,
+            writes=cell.writes,
+            timeout=options.timeout or task.timeout or DEFAULT_TIMEOUT,
+            hang_after=task.hang_after,
+        )
+
+    def _without_appendices(self, seen: Observation) -> Observation:
+        def shortened(event: Event) -> Event:
+            message = own_message(event.message, self._matrix.message_appendix)
+            causes = [
+                msgspec.structs.replace(cause, message=own_message(cause.message, self._matrix.message_appendix))
+                for cause in event.causes
+            ]
+            return msgspec.structs.replace(event, message=message, causes=causes)
+
+        return msgspec.structs.replace(
+            seen, events=[shortened(event) if event.message else event for event in seen.events]
+        )
+
+    def _advice(self, judgement: Judgement, tested: Tested) -> str:
+        module = judgement.missing_module.partition(".")[0]
+        if not module or module in sys.stdlib_module_names or is_within(judgement.missing_module, tested.subject):
+            return judgement.advice
+        named = [name for name, rule in self._matrix.rules.items() if module in rule.modules and not rule.replaced_by]
+        package = named[0] if named else module.replace("_", "-")
+        return f"Pass --with={package}{'' if named else ' if that is its package'}. {judgement.advice}"
+
+    def _versions(self, environment: Environment, layers: Layers, seen: Observation) -> dict[str, str]:
+        imported = seen.imported
+        versions = {"python": seen.python}
+        for name in [*self._matrix.subjects, environment.subject.name, *environment.asked_for]:
+            for found in filter(None, map(imported.get, self._matrix.modules_of(name))):
+                versions[name] = found.version or environment.stack.versions.get(name, "")
+        # Their origin is checked, and many releases misstate their own version.
+        for artifact, layer in layers.items():
+            if imported.keys() & set(layer.modules):
+                versions[artifact.name] = artifact.version
+        return versions
 
 
-def _job(cell: Cell, worker: Worker, placed: list[Placed], options: Options) -> dict[str, Any]:
-    task = cell.task
-    job = {
-        "layers": [layer.path for layer in placed],
-        "provides": [module for layer in placed for module in layer.modules],
-        "memory": machine.CELL_MEMORY,
-        "writes": cell.writes,
-        "hides": cell.setting.hides,
-    }
-    if isinstance(task, Script):
-        timeout = options.timeout or DEFAULT_TIMEOUT
-        script = worker.channel.place_script(task.path)
-        return job | {"script": script, "fresh": True, "timeout": timeout, "hang_after": None}
-    declared = task.declared
-    pairs = zip(cell.setting.layers, placed, strict=False)
-    return job | {
-        "script": None,
-        "module": task.module,
-        "attribute": task.attribute,
-        "params": cell.params,
-        "control": cell.is_control,
-        "imports": [artifact.module for artifact, layer in pairs if artifact.module in layer.modules],
-        "hides": [*declared.hides, *cell.setting.hides],
-        "fresh": cell.fresh or declared.fresh or options.fresh or options.repeat > 1,
-        "timeout": options.timeout or declared.timeout or DEFAULT_TIMEOUT,
-        "hang_after": declared.symptom.after if isinstance(declared.symptom, Hangs) else None,
-    }
+def _written_to(seen: Observation) -> list[str]:
+    """The entries of site-packages that may be the place of a write that was refused."""
+    texts = [
+        f"{event.traceback} {' '.join(frame.file for frame in event.frames)}"
+        for event in seen.events
+        if any(REFUSED_WRITE.search(raised.message) for raised in (event, *event.causes))
+    ]
+    places = "|".join(re.escape(site) for site in seen.sites)
+    return sorted({name for text in texts for name in re.findall(rf"(?:{places})/([\w.-]+)", text)})
 
 
-def _check_origins(cell: Cell, placed: list[Placed], seen: Observation) -> None:
+def _check_origins(environment: Environment, layers: Layers, seen: Observation) -> None:
     """A verdict about some other copy of the library would be a wrong verdict."""
     imported = seen.imported
-    for artifact, layer in zip(cell.setting.layers, placed, strict=False):
-        for module in imported.keys() & set(layer.modules):
+    for artifact in environment.tested:
+        # A namespace has no origin of its own.
+        for module in imported.keys() & set(layers[artifact].packages):
             origin = imported[module].origin
-            # A namespace package spans layers; its origin is a folder.
-            if origin.endswith((".py", ".pyc", ".so")) and not origin.startswith(tuple(f"{p.path}/" for p in placed)):
+            if origin.endswith((".py", ".pyc", ".so")) and not origin.startswith(
+                tuple(f"{site}/" for site in seen.sites)
+            ):
                 raise HarnessError(
-                    f"{module} was imported from {origin}, not from {artifact.name} {artifact.version}. "
-                    "Do not change sys.path in the script or case."
+                    f"{module} was imported from {_portable(origin, seen)}, not from the {artifact.name} under test. "
+                    "Do not change sys.path in the script or case, and give the script a name of its own."
                 )
-
-
-def _versions(cell: Cell, placed: list[Placed], seen: Observation, watched: Sequence[str]) -> dict[str, str]:
-    imported = seen.imported
-    versions = {"python": seen.python}
-    for name in watched:
-        if found := imported.get(module_name(name)):
-            versions[name] = found.version or cell.setting.stack.versions.get(name, "")
-    # Their origin is checked, and many releases misstate their own version.
-    for artifact, layer in zip(cell.setting.layers, placed, strict=False):
-        if imported.keys() & set(layer.modules):
-            versions[artifact.name] = artifact.version
-    return versions
 
 
 def _portable(text: str, seen: Observation) -> str:

@@ -29,7 +29,7 @@ class CellQueue:
                 cell = group.popleft()
             yield cell
             with self._lock:
-                self._loaded.add(cell.setting.stack)
+                self._loaded.add(cell.environment.stack)
 
     def clear(self) -> None:
         with self._lock:

@@ -12,17 +12,21 @@ import msgspec
 
 from repro import backends
 from repro.backends.bundle import pack_bundle
-from repro.catalogue.cases import Case, Catalogue
-from repro.judging.verdicts import Judgement, given_control
+from repro.backends.wheels import WheelBuilder
+from repro.backends.workers import WorkerPool
+from repro.catalogue.cases import Catalogue
+from repro.judging.verdicts import given_control, given_writer
 from repro.model.cells import Cell
+from repro.model.judgement import Judgement
 from repro.model.results import CellResult
+from repro.packages import archives
 from repro.packages.cache import Cache
-from repro.running.cell import Options, Outcome, run_cell
+from repro.planning.environments import Planner
+from repro.running.cell import CellRun, CellRunner, Options
 from repro.running.exclusive_run import ExclusiveRun
 from repro.running.queue import CellQueue
-from repro.running.workers import WorkerPool
 from repro.support import machine, progress
-from repro.support.errors import ReproError
+from repro.support.errors import ReproError, Unsuitable
 from repro.support.single_flight import SingleFlight
 
 
@@ -33,11 +37,13 @@ class Runner:
         self.catalogue = catalogue
         self.cache = Cache()
         self.backend = backends.create(options.backend, self.cache)
-        self._options = options
+        self.builder = WheelBuilder(catalogue.matrix, self.cache, self.backend.name, lambda: self._prepare()[0])
+        self.planner = Planner(catalogue.matrix, self.cache, self.builder.wheel)
+        self._cell_runner = CellRunner(catalogue.matrix, self.builder, options)
         self._slots = options.slots or machine.slots()
         self._lock_folder = lock_folder
         self._ready: SingleFlight[None, tuple[WorkerPool, ExclusiveRun]] = SingleFlight()
-        self._outcomes: SingleFlight[Cell, Outcome] = SingleFlight()
+        self._outcomes: SingleFlight[Cell, CellRun] = SingleFlight()
         self._scheduled: set[Cell] = set()
         self._queues: list[CellQueue] = []
         self._resources = ExitStack()
@@ -55,11 +61,13 @@ class Runner:
 
     def start(self, cells: Sequence[Cell]) -> None:
         """Begin to run the cells in the background."""
-        runnable = [cell for cell in cells if not cell.inapplicable]
+        runnable = [cell for cell in cells if not (cell.inapplicable or cell.environment.refusal)]
         if not runnable:
             return
         with suppress(ReproError):
             self._prepare()
+            layers = {layer for cell in runnable for layer in cell.environment.layers}
+            archives.announce(self.cache, layers)
         self._scheduled.update(runnable)
         queue = CellQueue(runnable)
         self._queues.append(queue)
@@ -67,15 +75,20 @@ class Runner:
         for _ in range(min(self._slots, len(runnable))):
             threading.Thread(target=self._drain, args=(queue,), daemon=True).start()
 
-    def run(self, cells: Sequence[Cell]) -> list[CellResult]:
-        """Run the cells, with a line of progress for each."""
+    def run(self, cells: Sequence[Cell], doing: str = "") -> list[CellResult]:
+        """Run the cells, with a line of progress for each, or else just `doing`."""
         self.start(cells)
         results = []
         for number, cell in enumerate(cells, 1):
             results.append(self.result(cell))
-            if not cell.inapplicable:
+            if not cell.inapplicable and not doing:
                 progress.say(f"[{number}/{len(cells)}] {cell.id}: {results[-1].verdict}")
+        if doing:
+            progress.say(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
         return results
+
+    def judgement(self, cell: Cell) -> Judgement:
+        return self._outcome(cell).judgement
 
     def is_finished(self, cell: Cell) -> bool:
         future = self._outcomes.future(cell)
@@ -84,13 +97,14 @@ class Runner:
     def result(self, cell: Cell) -> CellResult:
         """Wait for the cell, or run it now if it was not started."""
         outcome = self._outcomes.future(cell).result() if cell in self._scheduled else self._outcome(cell)
-        verdict, detail, signature = outcome.judgement
+        verdict, detail, signature, advice, *_ = outcome.judgement
         return msgspec.structs.replace(
             cell.result(verdict, self.backend.name, self.catalogue.matrix.subjects),
             versions=outcome.versions,
             detail=detail,
             seconds=round(outcome.seconds, 3),
             signature=signature,
+            advice=advice,
             cause=self._cause(cell, outcome.judgement),
             traceback=outcome.traceback,
             output=outcome.output if verdict != "pass" else "",
@@ -107,7 +121,7 @@ class Runner:
         return self._ready.get(None, prepare)
 
     def _build_ahead(self, cells: Sequence[Cell]) -> None:
-        for stack in dict.fromkeys(cell.setting.stack for cell in cells):
+        for stack in dict.fromkeys(cell.environment.stack for cell in cells):
             # The cells that need the stack tell the failure.
             with suppress(Exception):
                 self._prepare()[0].build(stack)
@@ -118,27 +132,27 @@ class Runner:
             with suppress(Exception):
                 self._outcome(cell)
 
-    def _outcome(self, cell: Cell) -> Outcome:
+    def _outcome(self, cell: Cell) -> CellRun:
         return self._outcomes.get(cell, lambda: self._decide(cell))
 
-    def _decide(self, cell: Cell) -> Outcome:
+    def _decide(self, cell: Cell) -> CellRun:
         if cell.inapplicable:
-            return Outcome(Judgement("n/a", cell.inapplicable))
-        if cell.setting.failure:
-            return Outcome(Judgement("error", cell.setting.failure))
-        written = self._outcome(cell.writer) if cell.writer else Outcome(Judgement("pass"))
+            return CellRun(Judgement("n/a", cell.inapplicable))
+        if cell.environment.refusal:
+            return CellRun(cell.environment.refusal)
+        written = self._outcome(cell.writer) if cell.writer else CellRun(Judgement("pass"))
         if written.judgement.verdict != "pass":
-            return replace(written, versions={}, seconds=0.0, files={})
+            return replace(written, judgement=given_writer(written.judgement), versions={}, seconds=0.0, files={})
         try:
             pool, exclusive_run = self._prepare()
-            with pool.worker(cell.setting.stack) as worker:
-                outcome = run_cell(
-                    cell, worker, exclusive_run, self._options, written.files, list(self.catalogue.matrix.subjects)
-                )
+            with pool.worker(cell.environment.stack) as worker:
+                outcome = self._cell_runner.run(cell, worker, exclusive_run, written.files)
+        except Unsuitable as error:
+            return CellRun(Judgement("blocked", f"It cannot be installed: {error}", "not installable"))
         except ReproError as error:
-            return Outcome(Judgement("error", str(error)))
+            return CellRun(Judgement("error", str(error)))
         except OSError as error:
-            return Outcome(Judgement("error", f"The harness failed: {error}. Check the free disk space and the cache."))
+            return CellRun(Judgement("error", f"The harness failed: {error}. Check the free disk space and the cache."))
         if cell.control is None:
             return outcome
         return replace(outcome, judgement=given_control(outcome.judgement, self._outcome(cell.control).judgement))
@@ -146,7 +160,6 @@ class Runner:
     def _cause(self, cell: Cell, judgement: Judgement) -> str:
         if not judgement.signature:
             return ""
-        own = cell.task.declared.causes if isinstance(cell.task, Case) else {}
-        causes = [*own.items(), *self.catalogue.matrix.causes.items()]
+        causes = [*cell.reproduction.causes.items(), *self.catalogue.matrix.causes.items()]
         text = f"{judgement.signature}: {judgement.detail}"
         return next((cause for pattern, cause in causes if re.search(pattern, text)), "")

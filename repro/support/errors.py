@@ -15,6 +15,18 @@ class HarnessError(ReproError):
     """The harness could not do its work. It says nothing about the library."""
 
 
+class UnknownPackage(UsageError):
+    pass
+
+
+class Unsuitable(ReproError):
+    """These packages cannot be installed together here. Another Python or stack may do."""
+
+
+class BuildFailed(Unsuitable):
+    """Unlike a conflict between versions, this may be different on another backend or another day."""
+
+
 def near_matches(word: str, choices: list[str]) -> str:
     """A sentence to append to "unknown ..." messages; empty if nothing is close."""
     import difflib

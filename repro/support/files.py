@@ -1,8 +1,10 @@
 """Reads and writes the files that users keep: the matrix, locks, the record and results."""
 
+import codecs
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,7 +22,9 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
     try:
         if path.stat().st_size > limit:
             raise UsageError(f"{path} is larger than the limit of {limit // 2**20} MiB. Is it the right file?")
-        return path.read_text(encoding="utf-8-sig")
+        # PowerShell's `>` writes UTF-16.
+        is_wide = path.read_bytes()[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        return path.read_text(encoding="utf-16" if is_wide else "utf-8-sig")
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
@@ -63,3 +67,13 @@ def write(path: Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise HarnessError(f"Cannot write {path}: {error.strerror}. Free space or choose another folder.") from error
+
+
+def walk(folder: Path | str) -> Iterator[os.DirEntry[str]]:
+    """Every file and link below the folder."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from walk(entry.path)
+            else:
+                yield entry

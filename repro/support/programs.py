@@ -9,6 +9,12 @@ from repro.support.errors import HarnessError
 from repro.support.text import one_line, without_credentials
 
 
+class ProgramFailed(HarnessError):
+    def __init__(self, message: str, stderr: str) -> None:
+        super().__init__(message)
+        self.stderr = stderr
+
+
 def run(
     command: Sequence[str | Path], doing: str, advice: str, env: Mapping[str, str] | None = None, stdin: str = ""
 ) -> str:
@@ -26,7 +32,7 @@ def run(
         raise HarnessError(f"Cannot {doing}: {command[0]}: {error.strerror}. {advice}") from error
     if done.returncode:
         cause = one_line(without_credentials(done.stderr))[-500:] or f"exit status {done.returncode}"
-        raise HarnessError(f"Cannot {doing}: {cause.rstrip('.')}. {advice}")
+        raise ProgramFailed(f"Cannot {doing}: {cause.rstrip('.')}. {advice}", done.stderr)
     return done.stdout
 
 

@@ -1,29 +1,41 @@
-"""The keeper. The first line of standard input holds the settings, and each later line a job."""
+"""The keeper. The first line of standard input holds the settings, and each later line a job.
+
+An argument names a folder that no cell may change."""
 
 import os
-import shutil
 import signal
 import sys
 import tempfile
+from pathlib import Path
 
-from repro.worker import processes, supervisor
+from repro.worker import folders, processes, read_only, supervisor
+
+_UNPROTECTED = (
+    "this kernel offers neither user namespaces nor Landlock, so cells could change the cache. Use --backend=docker"
+)
 
 
 def main() -> None:
     # Python put the working folder first; cells must not import from there.
     del sys.path[0]
-    scratch = tempfile.mkdtemp(prefix="repro-")
+    scratch = os.path.realpath(tempfile.mkdtemp(prefix="repro-"))
     os.chdir(scratch)
     processes.adopt_orphans()
     child = os.fork()
     if child == 0:
+        try:
+            for folder in sys.argv[1:]:
+                read_only.protect(folder)
+        except OSError:
+            print(_UNPROTECTED)
+            os._exit(1)
         supervisor.main(scratch)
     signal.signal(signal.SIGTERM, lambda *_: processes.kill(child))
     # Not reaped yet, so that its id cannot pass to another process while the handler may use it.
     os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     processes.kill_children()
-    shutil.rmtree(scratch, ignore_errors=True)
+    folders.remove(Path(scratch))
 
 
 main()

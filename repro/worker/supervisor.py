@@ -3,7 +3,6 @@
 import json
 import os
 import platform
-import shutil
 import socket
 import sys
 import threading
@@ -11,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any, Dict, NoReturn
 
-from repro.worker import processes, watch, zygote
+from repro.worker import environments, folders, processes, watch, zygote
 from repro.worker.zygote_pool import ZygotePool
 
 
@@ -31,16 +30,19 @@ class Supervisor:
             reply = {"fault": str(error) or repr(error)}
         # Lone surrogates, from bytes that are not text, are not valid JSON to the harness.
         line = json.dumps(dict(reply, id=job["id"]), ensure_ascii=False).encode(errors="replace")
-        shutil.rmtree(str(folder), ignore_errors=True)
+        folders.remove(folder)
         with self._answering:
             sys.stdout.buffer.write(line + b"\n")
             sys.stdout.buffer.flush()
 
     def _observe(self, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
-        watch.prepare(folder, job)
+        files_before = folders.prepare(folder, job)
         with self._zygotes.zygote_for(job) as parent:
+            own = None if parent.environment else str(folder / "env")
+            if own:
+                environments.create(own, job["layers"], job["hides"], job["copied"], bool(job["script"]))
             started = time.monotonic()
-            child = parent.fork({"job": str(folder)}, [])
+            child = parent.fork({"job": str(folder), "environment": own}, [])
             try:
                 ending = watch.until_ended(child, folder, job)
             finally:
@@ -48,12 +50,18 @@ class Supervisor:
                 # A living cell adopts its own orphans, so ours are all from cells that have ended.
                 with self._sweeping:
                     processes.kill_children(spare=self._bare_pid)
+        sites = [
+            os.path.join(prefix or "", environments.SITE) for prefix in [own or parent.environment, *job["layers"]]
+        ]
+        roots = [*sites, *sys.path, str(folder / "work"), str(folder)]
         return dict(
-            watch.gather(child, ending, folder, job),
+            watch.gather(child, ending, folder, roots),
+            files=folders.written(folder, job, files_before) if job["writes"] else {},
             seconds=time.monotonic() - started,
             python=platform.python_version(),
-            roots=[*job["layers"], *sys.path, str(folder)],
-            layers=job["layers"],
+            roots=roots,
+            sites=sites,
+            work=str(folder / "work"),
         )
 
 

@@ -1,12 +1,10 @@
 """Watches one job from its start to its end, and gathers the observation."""
 
-import base64
 import json
 import os
 import re
 import shutil
 import signal
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,22 +12,11 @@ from typing import Any, Dict, List, Optional
 
 from repro.worker import processes
 from repro.worker.cell import DUMP_SIGNAL
-from repro.worker.zygote_pool import Child, WorkerFault
+from repro.worker.zygote_pool import Child
 
 POLL_SECONDS = 0.1
 EVENTS_LIMIT = 4 * 2**20
-FILES_LIMIT = 64 * 2**20
 DISK_RESERVE = 2**20
-
-
-def prepare(folder: Path, job: Dict[str, Any]) -> None:
-    for name in ("work", "home", "tmp"):
-        (folder / name).mkdir(parents=True)
-    for name, content in job.pop("files").items():
-        path = folder / "work" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(base64.b64decode(content))
-    (folder / "job").write_text(json.dumps(job))
 
 
 def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> str:
@@ -55,19 +42,22 @@ def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> str:
     return "signal" if os.WIFSIGNALED(child.status) else "exit"
 
 
-def gather(child: Child, ending: str, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
+def gather(child: Child, ending: str, folder: Path, roots: List[str]) -> Dict[str, Any]:
     assert child.status is not None
     stacks = _head(folder / "stacks", 65536)
+    events = _events(folder)
+    for event in events:
+        for frame in event.get("frames", []):
+            frame["module"] = frame["module"] or _module_at(frame["file"], roots)
     return {
         "ending": ending,
         "code": os.WEXITSTATUS(child.status) if ending == "exit" else 0,
         "signal": _signal_name(os.WTERMSIG(child.status)) if ending == "signal" else "",
-        "events": _events(folder),
+        "events": events,
         "stacks": stacks,
-        "frames": _frames(stacks, job["layers"] + sys.path),
+        "frames": _frames(stacks, roots),
         "output": child.output.decode(errors="replace"),
         "disk_full": shutil.disk_usage(str(folder.parent)).free < DISK_RESERVE,
-        "files": _files(folder / "work") if job["writes"] else {},
     }
 
 
@@ -91,14 +81,10 @@ def _frames(stacks: str, roots: List[str]) -> List[Dict[str, str]]:
     frames = []
     for escaped, function in re.findall(r'File "(.*)", line \S+ in (.*)', stacks):
         file = escaped.encode().decode("unicode_escape", errors="replace")
-        root = max((root for root in roots if file.startswith(root + os.sep)), key=len, default="")
-        module = re.sub(r"(/__init__)?\.py$", "", file[len(root) :]).strip("/").replace("/", ".")
-        frames.append({"module": module, "function": function, "file": file})
+        frames.append({"module": _module_at(file, roots), "function": function, "file": file})
     return frames[::-1]
 
 
-def _files(work: Path) -> Dict[str, str]:
-    paths = [path for path in work.rglob("*") if path.is_file()]
-    if sum(path.stat().st_size for path in paths) > FILES_LIMIT:
-        raise WorkerFault(f"the writer left more than {FILES_LIMIT >> 20} MiB of files")
-    return {str(path.relative_to(work)): base64.b64encode(path.read_bytes()).decode() for path in paths}
+def _module_at(file: str, roots: List[str]) -> str:
+    root = max((root for root in roots if file.startswith(root + os.sep)), key=len, default="")
+    return re.sub(r"(/__init__)?\.py$", "", file[len(root) :]).strip("/").replace("/", ".")

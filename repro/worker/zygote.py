@@ -13,7 +13,7 @@ import threading
 import traceback
 from typing import Any, Dict, List, NoReturn, Tuple
 
-from repro.worker import cell, processes, visibility
+from repro.worker import cell, environments, processes
 
 Order = Dict[str, Any]
 _MESSAGE_LIMIT = 65536
@@ -32,7 +32,7 @@ def main(control: socket.socket) -> NoReturn:
             os.dup2(fds[0], 2)
             os.close(fds[0])
             if "job" in order:
-                cell.start(order["job"])
+                cell.start(order["job"], order["environment"])
             control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=fds[1])
             _prepare(order)
             control.send(json.dumps(sorted({name.partition(".")[0] for name in sys.modules})).encode())
@@ -43,8 +43,9 @@ def main(control: socket.socket) -> NoReturn:
 
 
 def _prepare(order: Order) -> None:
-    visibility.lay(order["layers"])
-    visibility.hide(order["hides"])
+    if order["environment"]:
+        os.environ.update(order["variables"])
+        environments.enter(order["environment"])
     # Imports make little garbage, and each collection of so many objects is slow.
     gc.disable()
     for name in order["imports"]:

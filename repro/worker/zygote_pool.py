@@ -4,13 +4,15 @@ import json
 import os
 import select
 import socket
+import tempfile
 import threading
 import time
 from collections import OrderedDict
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Dict, Iterator, List, Optional, Set
 
-from repro.worker import processes, visibility, zygote
+from repro.worker import environments, folders, processes, zygote
 
 OUTPUT_LIMIT = 16384
 STACK_IMPORT_SECONDS = 600
@@ -77,13 +79,19 @@ class Zygote:
         self.modules: Set[str] = set()
         self.failure = ""
         self.users = 0
+        self.environment: Optional[str] = None
         self._child: Optional[Child] = None
         self._starting = threading.Lock()
 
-    def start(self, parent: "Zygote", order: zygote.Order, seconds: float) -> bool:
-        """Start once; later callers wait for the first. False if the imports did not succeed."""
+    def start(self, parent: "Zygote", imports: List[str], seconds: float, job: Optional[Dict[str, Any]] = None) -> bool:
+        """Start once, in the job's environment; later callers wait for the first. False if the imports failed."""
         with self._starting:
             if self._child is None:
+                if job is not None:
+                    self.environment = os.path.abspath(tempfile.mkdtemp(prefix="env-", dir="."))
+                    environments.create(self.environment, job["layers"], job["hides"], [], is_script=False)
+                    environments.freeze(self.environment)
+                order = {"environment": self.environment, "variables": job and job["variables"], "imports": imports}
                 ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
                 with theirs:
                     self._child = parent.fork(order, [theirs.fileno()])
@@ -106,6 +114,8 @@ class Zygote:
             self.control.close()
         if self._child is not None:
             self._child.close()
+        if self.environment:
+            folders.remove(Path(self.environment))
 
 
 class ZygotePool:
@@ -123,15 +133,14 @@ class ZygotePool:
         if job["fresh"]:
             yield self._bare
             return
-        order = {"layers": [], "hides": [], "imports": self._preload}
-        if not self._stack.start(self._bare, order, STACK_IMPORT_SECONDS):
+        if not self._stack.start(self._bare, self._preload, STACK_IMPORT_SECONDS):
             raise WorkerFault("the stack cannot be imported: " + self._stack.failure)
-        shadowed = self._stack.modules.intersection(job["provides"] + visibility.modules_of(job["hides"]))
+        shadowed = self._stack.modules.intersection(job["provides"] + environments.modules_of(job["hides"]))
         parent, imports = (self._bare, self._preload) if shadowed else (self._stack, [])
-        order = {"layers": job["layers"], "hides": job["hides"], "imports": imports + job["imports"]}
-        with self._subject(json.dumps(order)) as subject:
+        imports = imports + job["imports"]
+        with self._subject(json.dumps([job["layers"], job["hides"], job["variables"], imports])) as subject:
             # A subject that cannot be imported ahead is left to the cell, which then shows why.
-            yield subject if subject.start(parent, order, job["timeout"]) else parent
+            yield subject if subject.start(parent, imports, job["timeout"], job) else parent
 
     @contextmanager
     def _subject(self, key: str) -> Iterator[Zygote]:

@@ -1,149 +1,234 @@
-"""Chooses the cells that compare a base with a head."""
+"""`check`: runs a reproduction, and the library's other cases, on both sides of a change."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from repro.catalogue.cases import Case
-from repro.judging.comparison import Answer, Pair, decide, doubt_about
-from repro.model.cells import Cell, Script, Setting
-from repro.model.results import WRITER, CaseInfo, CellResult, Subject
+from repro.catalogue.case import Case
+from repro.judging.comparison import Decision, Pair, decide, doubt_about, gather_others, gather_own
+from repro.model.cells import Cell
+from repro.model.constraints import Constraints
+from repro.model.environment import Environment
+from repro.model.reproduction import Reproduction
+from repro.model.results import CaseInfo, CellResult, Subject
 from repro.planning import selection
-from repro.planning.wishes import Wishes
+from repro.planning.constraints import alternatives, both_sides, merged
 from repro.running.runner import Runner
-from repro.sources.source import Source
-from repro.support import progress
-from repro.workflows.target import cells_on, likely_settings
+from repro.support.parallel import in_parallel
+from repro.workflows.changes import Change, installed_code
+from repro.workflows.trials import Trial, cells_on, settle
 
 
 @dataclass(frozen=True)
 class Comparison:
-    answer: Answer
+    decision: Decision
     info: CaseInfo
-    base: Subject
-    head: Subject
-    stack: str = ""
+    base: Subject | None = None
+    head: Subject | None = None
     own: Sequence[Pair] = ()
     others: Sequence[Pair] = ()
-    cells: list[CellResult] = field(default_factory=list)
-    cases: list[CaseInfo] = field(default_factory=list)
+    cases: Sequence[CaseInfo] = ()
+
+    @property
+    def cells(self) -> list[CellResult]:
+        """Of each cell's runs, the one that tells most."""
+        sides = [
+            runs
+            for pairs in (self.own, self.others)
+            for side in ("before", "after")
+            for pair in pairs
+            if (runs := getattr(pair, side))
+        ]
+        telling = (min(runs, key=lambda run: (run.verdict != "bug", run.verdict == "pass")) for runs in sides)
+        return list({id(run): run for run in telling}.values())
 
 
-def compare(runner: Runner, task: Case | Script, base: Source, head: Source, wishes: Wishes) -> Comparison:
-    place, cells, before, tried = _show_the_bug(runner, task, base, wishes)
-    if place is None or doubt_about(before):
-        doubt = doubt_about(before) if place else "No stack meets the case's needs."
-        answer = Answer("cannot-tell", f"{doubt.rstrip('.')}. Tried on {', '.join(tried) or 'none'}; --stack chooses.")
-        return Comparison(answer, task.info, base.subject, head.subject, cells=before)
-    head_cells = cells_on(task, head, place, fresh=True)
-    neighbours = _other_cases(runner, task, base, place, wishes)
-    other_cells = [cell for case, where in neighbours.items() for cell in cells_on(case, head, where, fresh=False)]
-    ran = runner.run(head_cells + other_cells)
-    after, other_after = ran[: len(head_cells)], ran[len(head_cells) :]
-    doubtful = {result.case for result in other_after if result.verdict != "pass"}
-    base_cells = [
-        cell
-        for case, where in neighbours.items()
-        if case.name in doubtful
-        for cell in cells_on(case, base, where, False)
+@dataclass
+class _Rounds:
+    """Pairs the cells of both sides by name, and runs a pair again when asked."""
+
+    runner: Runner
+    cells: dict[Pair, tuple[Cell, Cell]] = field(default_factory=dict)
+
+    def paired(self, base: Sequence[Cell], head: Sequence[Cell]) -> list[Pair]:
+        later = {cell.name: cell for cell in head}
+        # A head that removes a case's module has one n/a cell in place of all that the base has.
+        absent = {cell.reproduction: cell for cell in head if cell.inapplicable}
+        pairs = []
+        for before in base:
+            if after := later.get(before.name) or absent.get(before.reproduction):
+                pairs.append(Pair(before.name, [self.runner.result(before)], [self.runner.result(after)]))
+                self.cells[pairs[-1]] = (before, after)
+        return pairs
+
+    def __call__(self, pairs: Sequence[Pair]) -> None:
+        cells = [cell.again(len(pair.before)) for pair in pairs for cell in self.cells[pair]]
+        results = iter(self.runner.run(cells, f"round {len(pairs[0].before) + 1} of {pairs[0].name}, base and head"))
+        for pair in pairs:
+            pair.before.append(next(results))
+            pair.after.append(next(results))
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    before: Environment
+    after: Environment
+    pairs: Sequence[Pair] = ()
+
+    @property
+    def base_runs(self) -> list[CellResult]:
+        return [run for pair in self.pairs for run in pair.before]
+
+    @property
+    def passes(self) -> bool:
+        return bool(self.pairs) and all(run.verdict in ("pass", "n/a") for run in self.base_runs)
+
+    @property
+    def is_sound(self) -> bool:
+        return {run.verdict for run in self.base_runs if run.control} == {"pass"}
+
+    @property
+    def is_final(self) -> bool:
+        verdicts = {run.verdict for run in self.base_runs} | {
+            side.refusal.verdict for side in (self.before, self.after) if side.refusal
+        }
+        is_broken = any(pair.change() == "broken" for pair in self.pairs)
+        return "error" in verdicts or (
+            bool(self.pairs) and (verdicts == {"n/a"} or is_broken or not doubt_about(self.base_runs))
+        )
+
+
+def compare(
+    runner: Runner, reproduction: Reproduction, change: Change, flags: Constraints, least_rounds: int = 1
+) -> Comparison:
+    compared = partial(Comparison, info=reproduction.info, base=change.base.subject, head=change.head.subject)
+    if reproduction.info.distilled:
+        return compared(
+            Decision(
+                "cannot-tell", "The case is distilled, so it does not run the change. Check with a script of your own."
+            )
+        )
+    rounds = _Rounds(runner)
+    attempts = list(_attempts(rounds, reproduction, change, flags, least_rounds))
+    attempt = min(attempts, key=lambda one: (not one.is_final, not (one.passes or one.is_sound), not one.pairs))
+    for side, environment in (("base", attempt.before), ("head", attempt.after)):
+        if environment.refusal:
+            return compared(Decision("cannot-tell", f"The {side} was not run. {environment.refusal.detail}"))
+    differ = installed_code(runner, attempt.before) != installed_code(runner, attempt.after)
+    cases = [
+        case for case in selection.cases_for(runner.catalogue, change.base.name) if case is not reproduction and differ
     ]
-    other_ran = dict(zip(map(_name, other_cells), other_after, strict=True))
-    base_cells = [
-        cell for cell in base_cells if _name(cell) not in other_ran or other_ran[_name(cell)].verdict != "pass"
-    ]
-    other_before = runner.run(base_cells)
-    own = _paired(cells, before, head_cells, after)
-    others = _paired(base_cells, other_before, other_cells, other_after)
-    return Comparison(
-        decide(own, others),
-        task.info,
-        base.subject,
-        head.subject,
-        place.stack.name,
-        own,
-        others,
-        [*before, *ran, *other_before],
-        [task.info, *(case.info for case in neighbours)],
+    others = _other_pairs(rounds, cases, change, flags, attempt.before)
+    if not any(pair.change(least_rounds) == "broken" for pair in attempt.pairs):
+        gather_others([pair for pair in others if pair.before], rounds, least_rounds)
+    decision = decide(attempt.pairs, [pair for pair in others if pair.before], differ, least_rounds)
+    if change.caveat and decision.outcome not in ("closes", "cannot-tell"):
+        decision = Decision("cannot-tell", f"{change.caveat} Without that: {decision.reason}")
+    if not attempt.is_final:
+        tried = ", ".join(dict.fromkeys(one.before.stack.name for one in attempts if one.pairs))
+        decision = decision._replace(reason=f"{decision.reason} Tried on {tried}; --python or --stack chooses another.")
+    return compared(
+        decision, own=attempt.pairs, others=others, cases=[reproduction.info, *(case.info for case in cases)]
     )
 
 
-def _show_the_bug(
-    runner: Runner, task: Case | Script, base: Source, wishes: Wishes
-) -> tuple[Setting | None, list[Cell], list[CellResult], list[str]]:
-    """The first setting in which the base shows the bug, or else the most telling; and the stacks that were tried."""
-    attempts: list[tuple[Setting, list[Cell], list[CellResult]]] = []
-    passed: list[Setting] = []
-    sound: list[Setting] = []
-    for place in likely_settings(runner.catalogue, runner.cache, task, base, wishes):
-        if any(not _could_differ(task, place, other) for other in passed):
-            continue
-        # Where the controls pass, the companions suit the base, and others would tell no more.
-        if any((place.stack, place.axes) == (other.stack, other.axes) for other in sound):
-            continue
-        progress.say(
-            f"trying the base on {' '.join([place.stack.name, *(f'{p.name} {p.version}' for p in place.layers[1:])])}"
-        )
-        cells = cells_on(task, base, place, fresh=True)
-        found = runner.run(cells)
-        verdicts = {result.verdict for result in found}
-        attempts.append((place, cells, found))
-        if not doubt_about(found) or "error" in verdicts or verdicts == {"n/a"}:
-            return (*attempts[-1], [place.stack.name])
-        if verdicts <= {"pass", "n/a"}:
-            passed.append(place)
-        if {result.verdict for result in found if result.control} == {"pass"}:
-            sound.append(place)
-    tried = list(dict.fromkeys(attempt[0].stack.name for attempt in attempts))
-    telling = [attempt for attempt in attempts if attempt[0] in passed + sound] or attempts
-    return (*telling[0], tried) if telling else (None, [], [], [])
-
-
-def _could_differ(task: Case | Script, place: Setting, passed: Setting) -> bool:
-    """A case says what its bug depends on. Of a script we know nothing, so each other stack is worth a try."""
-    if isinstance(task, Script):
-        return place.stack is not passed.stack
-    return place.axes != passed.axes or ("python" in task.declared.varies and place.stack.python != passed.stack.python)
-
-
-def _other_cases(
-    runner: Runner, task: Case | Script, base: Source, place: Setting, wishes: Wishes
-) -> dict[Case, Setting]:
-    """Each in the setting that showed the bug, or as near to it as its needs allow."""
+def _attempts(
+    rounds: _Rounds, reproduction: Reproduction, change: Change, flags: Constraints, least_rounds: int
+) -> Iterator[_Attempt]:
+    """Until the base shows the bug, or no environment is left in which it might."""
+    runner, made = rounds.runner, list[_Attempt]()
     matrix = runner.catalogue.matrix
-    companions = {layer.name: layer.version for layer in place.layers[1:]}
-    found = {}
-    for case in selection.cases_for(runner.catalogue, base.subject.name):
-        places = list(
-            selection.source_settings(matrix, case, base, matrix.stack(wishes.stack) if wishes.stack else None)
+
+    def plan(constraints: Constraints) -> list[Cell]:
+        before, after = both_sides(runner.planner, change.base, change.head, constraints)
+        return cells_on(reproduction, change.base, before, fresh=True) + cells_on(
+            reproduction, change.head, after, fresh=True
         )
-        if case is not task and places:
-            found[case] = min(
-                places,
-                key=lambda other: (
-                    other.stack is not place.stack,
-                    sum(companions.get(layer.name) != layer.version for layer in other.layers[1:]),
-                ),
+
+    constraints = merged(matrix, reproduction, flags, [change.base.name])
+    for alternative in alternatives(matrix, reproduction, change.base, constraints):
+        attempt = _Attempt(*both_sides(runner.planner, change.base, change.head, alternative))
+        if any(_is_covered(reproduction, attempt.before, earlier) for earlier in made):
+            continue
+        if not (attempt.before.refusal or attempt.after.refusal):
+            trial = Trial(alternative, plan)
+            settle(runner, [trial])
+            before, after = trial.cells[0].environment, trial.cells[-1].environment
+            pairs = rounds.paired(
+                *([cell for cell in trial.cells if cell.environment is side] for side in (before, after))
             )
+            gather_own(pairs, rounds, least_rounds)
+            attempt = _Attempt(before, after, pairs)
+        made.append(attempt)
+        yield attempt
+        if attempt.is_final:
+            return
+
+
+def _is_covered(reproduction: Reproduction, environment: Environment, earlier: _Attempt) -> bool:
+    """Whether the earlier attempt has told all that this environment could."""
+    before = earlier.before
+    same_stack = (environment.stack.name, environment.axes) == (before.stack.name, before.axes)
+    if same_stack and (earlier.is_sound or earlier.passes or environment.companions == before.companions):
+        return True
+    axes = [axis for axis in reproduction.info.varies if axis == "python" or axis in before.axes]
+    return earlier.passes and reproduction.knows_its_axes and environment.is_level_with(before, axes)
+
+
+def _other_pairs(
+    rounds: _Rounds, cases: Sequence[Case], change: Change, flags: Constraints, model: Environment
+) -> list[Pair]:
+    """Each runs on the head; and on the base, where it does not pass there."""
+    runner = rounds.runner
+    sides = in_parallel(partial(_sides_near, runner, change, flags, model), cases, width=4)
+    usable = [
+        (case, before, after)
+        for case, (before, after) in zip(cases, sides, strict=True)
+        if not before.refusal or before.refusal.verdict == "error"
+    ]
+    head = [cell for case, _, after in usable for cell in cells_on(case, change.head, _as_error(after))]
+    results = dict(zip(head, runner.run(head), strict=True))
+    passed = {cell.name: result for cell, result in results.items() if result.verdict == "pass"}
+    base = [
+        cell for case, before, _ in usable for cell in cells_on(case, change.base, before) if cell.name not in passed
+    ]
+    runner.run(base)
+    return [*rounds.paired(base, head), *(Pair(name, after=[result]) for name, result in passed.items())]
+
+
+def _sides_near(
+    runner: Runner, change: Change, flags: Constraints, model: Environment, case: Case
+) -> tuple[Environment, Environment]:
+    """In the environment that showed the bug, or as near to it as the case's needs allow."""
+    matrix = runner.catalogue.matrix
+    constraints = case.constrain(flags)
+    if case.inapplicable(change.base):
+        return runner.planner.placeholder(change.base, constraints), runner.planner.placeholder(
+            change.head, constraints
+        )
+    companions = {
+        file.name: file.version
+        for file in model.companions
+        if matrix.is_layered(file.name)
+        and file.version in matrix.subjects[file.name].releases
+        and file.name not in model.axes
+    }
+    likely = {
+        name: version for name, version in model.stack.versions.items() if name == "python" or name in matrix.subjects
+    }
+    points = selection.axis_points(matrix, case, constraints.changed(likely=likely, companions=companions or None))
+    found = None
+    for point in sorted(
+        points, key=lambda point: sum(model.versions.get(name) != pin for name, pin in point.axes.items())
+    ):
+        found = both_sides(runner.planner, change.base, change.head, point)
+        if not found[0].refusal:
+            break
+    assert found is not None
     return found
 
 
-def _name(cell: Cell) -> str:
-    """The same on the base and on the head. In a writer x reader case, each side reads its own files."""
-    variant = Cell(
-        cell.task, cell.setting, {k: v for k, v in cell.params.items() if k != WRITER}, cell.is_control
-    ).variant
-    return f"{cell.task.name}[{variant}]" if variant else cell.task.name
-
-
-def _paired(
-    base_cells: Sequence[Cell], before: Sequence[CellResult], head_cells: Sequence[Cell], after: Sequence[CellResult]
-) -> list[Pair]:
-    earlier = dict(zip(map(_name, base_cells), before, strict=True))
-    later = dict(zip(map(_name, head_cells), after, strict=True))
-    # A head that removes a case's module has one n/a cell in place of all that the base has.
-    absent = {result.case: result for result in after if result.verdict == "n/a"}
-    pairs = [Pair(name, earlier.get(name), result) for name, result in later.items()]
-    return pairs + [
-        Pair(name, result, absent[result.case])
-        for name, result in earlier.items()
-        if name not in later and result.case in absent
-    ]
+def _as_error(environment: Environment) -> Environment:
+    """A head that cannot be installed has not been seen to break anything."""
+    refusal = environment.refusal
+    return replace(environment, refusal=refusal._replace(verdict="error", signature="")) if refusal else environment

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from repro.catalogue.cases import Case
+from repro.catalogue.case import Case
 from repro.catalogue.matrix import Matrix
 from repro.catalogue.record import Record
 from repro.judging.summary import Summary, summarize
@@ -13,12 +13,14 @@ from repro.support import files
 
 def recorded_summary(matrix: Matrix, forms: Sequence[Case]) -> Summary | None:
     """Of the real form if the record shows its bug, else of the distilled one. None if it shows neither."""
+    releases, incomplete = selection.known_releases(matrix)
     results = Results(
         schema=files.SCHEMA,
         platform="",
         cells=[cell for case in forms for cell in _recorded_cells(matrix, case)],
         cases=[case.info for case in forms],
-        releases=selection.known_releases(matrix),
+        releases=releases,
+        incomplete=incomplete,
     )
     shown = (summary for summary in summarize(results) if summary.shows_bug)
     return min(shown, key=lambda summary: summary.info.distilled, default=None)
@@ -26,7 +28,6 @@ def recorded_summary(matrix: Matrix, forms: Sequence[Case]) -> Summary | None:
 
 def _recorded_cells(matrix: Matrix, case: Case) -> Iterator[CellResult]:
     record = Record(matrix.folder)
-    for cell in selection.release_cells(matrix, case):
-        verdict, _ = record.expected(case.name, cell.id)
-        if verdict is not None:
-            yield cell.result(verdict, "", matrix.subjects)
+    for cell in selection.release_cells(selection.locked_planner(matrix), case):
+        if expected := record.expected(case.name, cell.id):
+            yield cell.result(expected.verdict, "", matrix.subjects)

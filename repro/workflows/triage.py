@@ -61,7 +61,7 @@ class Answer(msgspec.Struct):
 def triage(text: str, catalogue: Catalogue, cache: Cache) -> Answer:
     matrix = catalogue.matrix
     packages = Packages(matrix.subjects)
-    report = parse(lines_of(text))
+    report = parse(lines_of(text), matrix.message_appendix)
     likenesses = case_match.compare(catalogue.cases, report.failures, text, packages)
     matches = [_described(likeness, matrix) for likeness in likenesses if likeness.is_match]
     similar = [likeness for likeness in likenesses if not likeness.is_match and not matches]

@@ -5,7 +5,8 @@ import signal
 import warnings
 
 import pytest
-from toy import REPRO, SCRIPT, TRAIN_TWICE, case, eventually, finish, library
+from arcade import arcade_files
+from toy import REPRO, SCRIPT, TRAIN_TWICE, Index, case, eventually, finish, library
 
 from repro.backends import engine, images
 from repro.support.errors import HarnessError
@@ -108,3 +109,45 @@ def test_only_our_images_count_as_ours(make_project, client):
         assert set(ours["RepoTags"]) <= counted and "someone-elses:latest" not in counted
     finally:
         client.remove_image("someone-elses:latest")
+
+
+@pytest.mark.parametrize("backend", ["local", "docker"])
+def test_a_script_finds_its_files_and_leaves_them_alone(make_project, backend):
+    project = make_project()
+    reads = "assert open('data.txt').read() + open('data/x.txt').read() + beside.TEXT == 'abc'\n"
+    project.write(
+        "scripts/bug.py", f"import beside, toylib\n{reads}open('data.txt', 'w')\nopen(toylib.__file__ + '.x', 'w')"
+    )
+    for name, text in {"data.txt": "a", "data/x.txt": "b", "beside.py": "TEXT = 'c'"}.items():
+        project.write(f"scripts/{name}", text)
+    cells = project.json("try", "scripts/bug.py", "--across=toylib>=1.1,<=1.2", f"--backend={backend}")[1]["cells"]
+    assert [cell["verdict"] for cell in cells] == ["pass", "pass"]
+    assert (project.folder / "scripts/data.txt").read_text() == "a"
+
+
+def test_a_pull_request_sees_none_of_the_files_beside_the_script(make_project, repo, tmp_path):
+    project = make_project({})
+    repo.commit(library())
+    repo.git("switch", "--quiet", "--detach")
+    found = "[name for top in ('/tmp', '/repro') for name in glob.glob(top + '/**/*.json', recursive=True)]"
+    repo.git(
+        "update-ref", "refs/pull/1/head", repo.commit(f"import glob\nraise KeyError([open(n).read() for n in {found}])")
+    )
+    project.write("bug.py", SCRIPT + "NAMED = 'named.json'\n")
+    project.write("named.json", "wanted")
+    project.write("credentials.json", "hunter2")
+    (tmp_path / "elsewhere").write_text("hunter2")
+    (project.folder / "link.json").symlink_to(tmp_path / "elsewhere")
+    answer = project.json("check", "bug.py", f"--source={repo.folder}", "--pr=1", "--python=3.6")[1]
+    assert "wanted" in answer["comment"] and "hunter2" not in str(answer)
+
+
+def test_what_has_no_wheel_is_built_in_a_container(make_project, tmp_path):
+    project = make_project({})
+    sees = "variables, user, networks = spy.SEEN\nassert user and "
+    sees += "not [name for name in networks if name.startswith('e')] and 'hunter2' not in str(variables)"
+    project.write("bug.py", f"import native, needy, spy\nassert native.sign() == 1\n{sees}")
+    with Index(arcade_files(tmp_path / "sprung")) as index:
+        env = {"UV_DEFAULT_INDEX": index.url, "API_TOKEN": "hunter2"}
+        (cell,) = project.json("try", "bug.py", "--across=needy", "--backend=docker", env=env)[1]["cells"]
+    assert cell["verdict"] == "pass" and not (tmp_path / "sprung").exists(), cell

@@ -6,7 +6,8 @@ from collections import defaultdict
 
 import pytest
 
-from repro.catalogue.cases import BUILT_IN, Catalogue
+from repro.catalogue.cases import Catalogue
+from repro.catalogue.matrix import BUILT_IN
 from repro.catalogue.record import Record
 from repro.planning.selection import plan
 
@@ -15,7 +16,9 @@ from repro.planning.selection import plan
 def recorded():
     catalogue = Catalogue()
     record = Record(catalogue.matrix.folder)
-    return {cell: record.expected(cell.task.name, cell.id)[0] for cell in plan(catalogue, full=True)}
+    return {
+        cell: (record.expected(cell.reproduction.name, cell.id) or [None])[0] for cell in plan(catalogue, full=True)
+    }
 
 
 def test_every_cell_is_recorded(recorded):
@@ -25,7 +28,7 @@ def test_every_cell_is_recorded(recorded):
 def test_every_case_shows_its_bug_and_is_proved_sound(recorded):
     verdicts = defaultdict(set)
     for cell, verdict in recorded.items():
-        verdicts[cell.task.name].add(verdict)
+        verdicts[cell.reproduction.name].add(verdict)
     assert [name for name, seen in verdicts.items() if not {"bug", "pass"} <= seen] == []
 
 
@@ -33,7 +36,7 @@ def test_the_core_matrix_shows_each_founding_report_on_its_reporters_tensorflow(
     verdicts = {cell.id: verdict for cell, verdict in recorded.items()}
     core = plan(Catalogue(), full=False)
     assert all(verdicts[cell.id] == ("pass" if cell.is_control else "bug") for cell in core)
-    assert {cell.task.name: cell.setting.stack.name for cell in core} == {
+    assert {cell.reproduction.name: cell.environment.stack.name for cell in core} == {
         "pretrain_twice": "tf1.15",
         "rebuild_in_notebook": "tf1.9",
         "lstm_copy_value_net": "tf1.10",

@@ -22,7 +22,7 @@ RECORD = "compat/matrix/record/train_twice.json"
         (CASE, '"toylib>=1.1"', '["toylib", "python>=4"]', ["train_twice.py", "no stack"]),
         (MATRIX, "[stacks]", "[stacks", ["matrix.toml", "line 3"]),
         (MATRIX, 'python = "3.6"', 'pyhton = "3.6"', ["matrix.toml", "pyhton", "stacks"]),
-        (MATRIX, 'python = "3.6"', 'python = "3.7"', ["matrix.toml", "old", "repro lock"]),
+        (MATRIX, 'python = "3.6"', 'python = "3.7"', ["matrix.toml", "has changed", "repro lock"]),
         (MATRIX, '["1.3"]', '["1.3", "1.4"]', ["matrix.toml", "toylib", "repro lock"]),
         (MATRIX, '["old", "new"]', '["older"]', ["matrix.toml", "subjects.toylib", "older"]),
         (MATRIX, "schema = 1", "schema = 2", ["matrix.toml", "schema 2", "Upgrade"]),
@@ -46,7 +46,7 @@ def test_a_mistake(project, name, old, new, words):
         ('{"schema": 2, "cells": 7}', ["schema 2", "Upgrade"]),
         ('{"schema": 1, "platform": "x", "cells": [{"id": 1}]}', ["$.cells[0].id"]),
         ('{"schema": 1,\n"cel', ["truncated"]),
-        (b"\xff\xfe{}", ["UTF-8"]),
+        (b"{\xff}", ["UTF-8"]),
     ],
 )
 def test_a_mistake_in_results(project, text, words):

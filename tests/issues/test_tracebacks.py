@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from repro.catalogue.cases import Catalogue
 from repro.issues.frame_match import fits
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages, Place
@@ -113,7 +114,7 @@ PASTES = {
 
 
 def read(text):
-    return parse(lines_of(text))
+    return parse(lines_of(text), Catalogue().matrix.message_appendix)
 
 
 @pytest.mark.parametrize("name", PASTES)

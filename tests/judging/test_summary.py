@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sample_results import BASE, GYM, RELEASES, cell, results, row
 
 from repro.judging.summary import NO_FIX, ranges, summarize
 from repro.model.results import CaseInfo
-from tests.sample_results import BASE, GYM, RELEASES, cell, results, row
 
 
 def summary(cells, **info):

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repro import Dies, Hangs, Raises, WrongValue
-from repro.judging.verdicts import Judgement, ScriptFails, combine, given_control, judge
+from repro.judging.verdicts import combine, given_control, judge
+from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
 
 SYMPTOM = Raises("ValueError", "already exists", inside="lib.*:train")
@@ -12,8 +13,8 @@ STARTED, ENTERED, LEFT, FINISHED = (Event(kind=kind) for kind in ("started", "en
 
 
 def raised(**changes):
-    fields = {"type": "ValueError", "message": "x already exists", "frames": IN_LIBRARY} | changes
-    return Event(kind="exception", **fields)
+    fields = {"kind": "exception", "type": "ValueError", "message": "x already exists", "frames": IN_LIBRARY} | changes
+    return Event(**fields)
 
 
 def seen(*events, **fields):
@@ -30,8 +31,8 @@ def seen(*events, **fields):
         (seen(ENTERED, raised(type="UnicodeError", bases=["ValueError"])), "other"),
         (seen(ENTERED, raised(frames=[Frame("lib.model", "load")])), "other"),
         (seen(ENTERED, raised(frames=[Frame("elsewhere", "train")])), "other"),
-        (seen(ENTERED, raised(message="no\nCaused by op 'a': already exists")), "other"),
-        (seen(ENTERED, raised(message="no\nOriginal stack trace: already exists")), "other"),
+        (seen(ENTERED, raised(kind="ignored", from_trigger=True), LEFT, FINISHED), "bug"),
+        (seen(ENTERED, raised(kind="ignored", from_trigger=True, type="KeyError"), LEFT, FINISHED), "pass"),
         (seen(ENTERED, raised(type="KeyError"), raised()), "other"),
         (seen(ENTERED, LEFT, FINISHED), "pass"),
         (seen(ENTERED, LEFT), "other"),
@@ -56,12 +57,6 @@ def test_a_hang_must_be_in_its_place():
 def test_the_signature_is_the_innermost_place_in_the_subject():
     failure = raised(type="KeyError", frames=[*IN_LIBRARY, Frame("json", "loads")])
     assert judge(seen(ENTERED, failure), SYMPTOM, ["lib"]).signature == "KeyError at lib.model:train"
-
-
-def test_a_lazy_import_inside_the_library_is_not_a_failure_to_import_it():
-    frames = [Frame("__main__", "<module>"), Frame("lib", "make"), Frame("lib.part", "<module>")]
-    failure = raised(type="ImportError", bases=["ImportError"], frames=frames)
-    assert judge(seen(ENTERED, failure, code=1), ScriptFails(None), ["lib"]).verdict == "bug"
 
 
 observations = st.builds(

@@ -19,3 +19,6 @@ def test_the_example(tmp_path, env):
     real |= {"PATH": f"{REPRO.parent}{os.pathsep}{os.environ['PATH']}", "REPRO_CACHE": env["REPRO_CACHE"]}
     shown = subprocess.check_output(["sh", "-ec", commands], cwd=tmp_path, env=real, text=True)
     assert "21.2 to 21.3" in shown and "fixed in 22.0" in shown and "2 passed, 2 xfailed" in shown
+    # As for a contributor who has not installed us.
+    (tmp_path / "test_own.py").write_text("import sys\ndef test_own():\n    assert 'repro' not in sys.modules\n")
+    assert subprocess.run(["pytest", "--disable-plugin-autoload"], cwd=tmp_path, env=real).returncode == 0

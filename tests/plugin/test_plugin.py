@@ -87,7 +87,7 @@ def test_a_source_runs_as_it_is_and_nothing_of_it_runs_on_the_host(project, repo
     repo.write(library(planted=""))
     before = repo.state()
     run = project.pytest if runner == "pytest" else lambda *arguments: project.repro("run", *arguments)
-    assert run("--source", repo.folder).returncode == 0
+    assert run(*([f"--source={repo.folder}"] if runner == "pytest" else ["--source", repo.folder])).returncode == 0
     assert set(project.verdicts().values()) == {"pass"}
     assert run(f"--source={repo.folder}", "--ref=main").returncode == 0
     assert {(cell["subject"]["id"], cell["verdict"]) for cell in project.results()["cells"]} == {
@@ -148,3 +148,25 @@ def test_list_and_doctor(project):
     assert project.json("doctor", env=no_engine)[0] == 0
     code, found = project.json("doctor", "--backend=docker", env=no_engine)
     assert code == 1 and "start Docker" in found["problems"]["docker"]
+
+
+@pytest.mark.parametrize("words", [["--source", "{}"], ["--source={}"]])
+@pytest.mark.parametrize("runner", [["pytest", "compat"], ["repro", "run"]])
+def test_a_sources_pytest_settings_never_run_its_code_here(project, repo, tmp_path, words, runner):
+    trap = f"open({str(tmp_path / 'sprung')!r}, 'w')\n"
+    repo.commit(library(), **{"pytest.ini": "[pytest]\n", "conftest.py": trap, "tests/conftest.py": trap})
+    done = project.run(REPRO.with_name(runner[0]), *runner[1:], *(word.format(repo.folder) for word in words))
+    assert not (tmp_path / "sprung").exists()
+    assert done.returncode == 0 or (done.returncode == 4 and "--source=PATH" in done.stderr)
+
+
+def test_other_suites_get_none_of_our_options(project):
+    project.write("tests/conftest.py", "def pytest_addoption(parser):\n    parser.addoption('--source')\n")
+    project.write("tests/test_own.py", "def test_own(request):\n    assert request.config.option.source == 'x'\n")
+    assert project.run(REPRO.with_name("pytest"), "tests", "--source", "x").returncode == 0
+
+
+def test_a_project_that_names_the_plugin_itself_works(project):
+    project.write("conftest.py", 'pytest_plugins = ["repro.plugin"]\n')
+    project.write("pytest.ini", "[pytest]\naddopts = -p repro.plugin -W error\n")
+    assert project.pytest().returncode == 0

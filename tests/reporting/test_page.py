@@ -5,10 +5,10 @@ import warnings
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sample_results import BASE, large, results, row, saying
 
 from repro.model.results import CaseInfo
 from repro.reporting.outputs import write_all
-from tests.sample_results import BASE, large, results, row, saying
 
 ERROR = "ValueError: Variable model/w of shape [4, 64] already exists"
 

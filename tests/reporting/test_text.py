@@ -7,13 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from sample_results import BASE, RELEASES, cell, large, results, row, saying
 
 from repro.judging.forms import forms_of
 from repro.model.results import load_results
+from repro.reporting.comment import markdown
 from repro.reporting.grid import grid_of
 from repro.reporting.layout import width_of
-from repro.reporting.outputs import markdown, markdown_text, terminal, write_all
-from tests.sample_results import BASE, RELEASES, cell, large, results, row, saying
+from repro.reporting.outputs import write_all
+from repro.reporting.plain import terminal
+from repro.tables import markdown_text
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 FOREIGN = [

@@ -127,15 +127,15 @@ def test_a_cache_that_is_full_half_built_shared_half_deleted_and_pruned(project,
     together = [project.start(REPRO, "run", f"--out=out{number}") for number in range(2)]
     assert [finish(run).returncode for run in together] == [0, 0]
 
-    (library,) = own_cache.glob("layers/toylib*/toylib/__init__.py")
+    (library,) = own_cache.glob("layers/toylib*/lib/*/site-packages/toylib/__init__.py")
     library.write_text("")
     next(own_cache.glob("archives/*/toylib*")).write_text("damaged")
     next(own_cache.glob("interpreters/*/lib/python3.6/json/decoder.py")).unlink()
     assert_recovers(project)
 
-    (own_cache / "not ours").write_text("kept")
+    (own_cache.parent / "not ours").write_text("kept")
     code, left = project.json("cache", "--prune", env={"DOCKER_HOST": f"unix://{tmp_path}/none.sock"})
-    assert (code, left["bytes"]) == (0, 0) and (own_cache / "not ours").exists()
+    assert (code, left["bytes"]) == (0, 0) and (own_cache.parent / "not ours").exists()
 
 
 def test_a_cache_that_cannot_be_written(project):

@@ -69,8 +69,8 @@ class WatchedBackend:
 @pytest.fixture
 def backend_after_a_run(monkeypatch, tmp_path):
     catalogue = Catalogue()
-    cells = [cell for cell in plan(catalogue, full=True) if cell.task.name == "lstm_copy_value_net"]
-    backend = WatchedBackend(len({cell.setting.stack for cell in cells}))
+    cells = [cell for cell in plan(catalogue, full=True) if cell.reproduction.name == "lstm_copy_value_net"]
+    backend = WatchedBackend(len({cell.environment.stack for cell in cells}))
     monkeypatch.setenv("REPRO_CACHE", str(tmp_path))
     monkeypatch.setattr(backends, "create", lambda *_: backend)
     with Runner(catalogue, Options(slots=1)) as runner:

@@ -17,6 +17,7 @@ MEDDLES = """
 ZOO = {
     "passes": ("pass", case("with trigger(): pass")),
     "shows_the_bug": ("bug", case("with trigger(): faults.fail()")),
+    "in_an_older_stack": ("other", case("with trigger(): faults.fail(lambda text: ValueError('no\\nCaused by op: ' + text))")),
     "wrong_exception": ("other", case("with trigger(): faults.fail(KeyError)")),
     "before_the_trigger": ("blocked", case("faults.fail()\nwith trigger(): pass")),
     "after_the_trigger": ("other", case("with trigger(): pass\nfaults.fail()")),

@@ -1,52 +1,7 @@
-import math
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from toy import SCRIPT, library
-
-from repro.judging.bisection import narrow, usable_ends
+from toy import PLANTED, SCRIPT, library
 
 FIXED, BROKEN = library(planted=""), "import a_missing_module\n"
-
-
-def search(verdicts):
-    probed = set()
-
-    def probe(points):
-        probed.update(points)
-        return [verdicts[int(point)] for point in points]
-
-    line = usable_ends([str(number) for number in range(len(verdicts))], probe)
-    differ = len(line) > 1 and len(set(probe([line[0], line[-1]]))) == 2
-    return (narrow(line, probe) if differ else None), len(probed)
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.integers(1, 500), st.integers(1, 500), st.permutations(["pass", "bug"]))
-def test_it_takes_log_n_probes(old, new, order):
-    boundary, probes = search([order[0]] * old + [order[1]] * new)
-    assert (boundary.before, boundary.after, boundary.hidden_by) == (str(old - 1), str(old), [])
-    assert probes <= math.ceil(math.log2(old + new)) + 2
-
-
-@settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.booleans(), min_size=1, max_size=40), st.integers(0, 40))
-def test_it_finds_the_tightest_range_among_unusable_points(usable, change):
-    verdicts = [("bug" if number < change else "pass") if runs else "blocked" for number, runs in enumerate(usable)]
-    boundary, _ = search(verdicts)
-    if {"bug", "pass"} <= set(verdicts):
-        last_bug = max(number for number, verdict in enumerate(verdicts) if verdict == "bug")
-        assert (int(boundary.before), int(boundary.after)) == (last_bug, verdicts.index("pass"))
-    else:
-        assert boundary is None
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.integers(0, 500), st.integers(41, 500), st.integers(0, 500))
-def test_long_unusable_ends_are_not_walked(before, usable, after):
-    boundary, probes = search(["blocked"] * before + ["bug"] * usable + ["other"] * after)
-    assert boundary is None and probes <= 4 * math.log2(before + usable + after) + 4
 
 
 @pytest.mark.parametrize("target", ["bug.py", "train_twice"])
@@ -92,3 +47,37 @@ def test_a_regression_that_only_the_merge_has(project, repo):
 def test_unusable_commits_that_hide_the_change(project, repo):
     commits = [repo.commit(code) for code in (library(), library(), BROKEN, BROKEN, FIXED)]
     assert bisect(project, repo, commits[0]) == (3, commits[1], commits[4])
+
+
+def bisect_script(project, repo, base, script=SCRIPT):
+    project.write("bug.py", script)
+    return project.repro("bisect", "bug.py", f"--source={repo.folder}", f"--base={base}")
+
+
+def test_with_several_changes_it_confirms_one_and_claims_no_more(project, repo):
+    codes = [library(), library(), FIXED, FIXED, library(), library(), library(), FIXED, FIXED]
+    commits = [repo.commit(f"{code}# {number}\n") for number, code in enumerate(codes)]
+    done = bisect_script(project, repo, commits[0])
+    assert done.returncode == 0 and f"goes away with {commits[7]}" in done.stdout
+    assert "pass in 7 of 7 runs" in done.stdout and "not necessarily the only change" in done.stdout
+
+
+def test_an_intermittent_bug_blames_the_fix_and_no_commit_before_it(project, repo):
+    sometimes = library(PLANTED.replace("rounds:", "rounds and int(__import__('os').environ['PYTHONHASHSEED']) % 2:"))
+    commits = [repo.commit(f"{code}# {number}\n") for number, code in enumerate([sometimes] * 4 + [FIXED] * 2)]
+    assert f"goes away with {commits[4]}" in bisect_script(project, repo, commits[0]).stdout
+
+
+def test_a_commit_that_leaves_the_library_alone_is_never_blamed(project, repo):
+    base = repo.commit(library(PLANTED.replace("rounds:", "rounds and __import__('random').random() < 0.5:")))
+    for number in range(4):
+        repo.commit(README=str(number))
+    done = bisect_script(project, repo, base)
+    assert done.returncode == 1 and "Both ends are" in done.stdout
+
+
+def test_a_name_that_a_commit_adds_is_no_fix(project, repo):
+    base = repo.commit(FIXED)
+    repo.commit(FIXED + "__version__ = '1'\n")
+    done = bisect_script(project, repo, base, "import toylib\nprint(toylib.__version__)\n" + SCRIPT)
+    assert done.returncode == 3 and "AttributeError" in done.stdout

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from toy import FAULTS, PLANTED, SCRIPT, TRAIN_TWICE, assert_one_line, library
 
@@ -14,7 +16,8 @@ DISTILLED = ADDS.replace("#4", "#5").replace('module="toylib.faults"', "distille
 FIXED = library(planted="")
 CHANGES = {
     "the fix": (FIXED, "closes", 0, "Every cell"),
-    "nothing": (library(), "still-open", 1, "No cell"),
+    "nothing": (library(), "still-open", 1, "the same code"),
+    "something else": (library() + "NEW = 1\n", "still-open", 1, "No cell"),
     "returns early": (library(PLANTED.replace('raise ValueError("already trained")', "return")), "still-open", 1, "symptom changed"),
     "swallows it": (
         library().replace("def train(", "def train(self, kind):\n        try:\n            self.go(kind)\n"
@@ -77,16 +80,16 @@ def test_a_working_tree_is_read_and_left_alone(project, repo, base):
     done = project.repro(
         "check", "https://example.invalid/toy/toylib/issues/1", f"--source={repo.folder}", "--base=HEAD"
     )
-    assert done.returncode == 0 and base in done.stdout and "bug -> pass" in done.stdout
+    assert done.returncode == 0 and base in done.stdout and "bug in 6 of 6 runs -> pass in 6 of 6 runs" in done.stdout
     assert repo.state() == before
 
 
 def test_a_script_finds_the_stack_that_shows_the_bug(project, repo):
-    repo.commit(library(PLANTED.replace("rounds:", "rounds and __import__('sys').version_info > (3, 7):")))
+    repo.commit(library(PLANTED.replace("rounds:", "rounds and __import__('sys').version_info < (3, 7):")))
     repo.write(FIXED)
     project.write("bug.py", SCRIPT)
     returned, answer = check(project, f"--source={repo.folder}", "--base=main", target="bug.py")
-    assert (returned, answer["cells"][0]["stack"]) == (0, "new")
+    assert (returned, answer["cells"][0]["stack"]) == (0, "old")
 
 
 def test_a_script_inside_the_checkout_does_not_shadow_the_base(project, repo, base):
@@ -125,23 +128,39 @@ def test_a_strangers_code_needs_docker_or_consent(project, repo, base, tmp_path)
         assert_one_line(project.repro("check", "train_twice", *arguments, env=no_engine), 2, "--backend=local")
 
 
+SAVED = {
+    "as made": lambda text: text,
+    "CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "padded headers": lambda text: re.sub(r"(?m)^(diff|index|---|\+\+\+) .*", r"\g<0>  ", text),
+}
+
+
 @pytest.mark.parametrize(
-    "maker", [("diff", "main~"), ("format-patch", "--stdout", "main~"), ("diff", "--no-prefix", "main~")]
-)
-@pytest.mark.parametrize(
-    "saved", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["LF", "CRLF"]
+    ("maker", "saved"),
+    [(("diff", "main~"), saved) for saved in SAVED]
+    + [(("format-patch", "--stdout", "main~"), "CRLF"), (("diff", "--no-prefix", "main~"), "padded headers")],
 )
 def test_a_release_and_a_patch(project, repo, maker, saved):
     repo.commit(library(file_format=2), **{"docs/changes.rst": "old\n"})
     repo.commit(library("", file_format=2), **{"docs/changes.rst": "new\n"})
-    project.write("the fix.patch", saved(repo.git(*maker) + "\n"))
+    project.write("the fix.patch", SAVED[saved](repo.git(*maker) + "\n"))
     returned, answer = check(project, "--release=toylib==1.3", "--patch=the fix.patch")
     assert (returned, answer["base"]) == (0, "1.3")
 
 
-def test_an_empty_patch_closes_nothing(project):
-    project.write("empty.patch", "")
-    assert check(project, "--release=1.3", "--patch=empty.patch")[1]["outcome"] == "still-open"
+@pytest.mark.parametrize("patch", ["", "--- a/docs/a.rst\n+++ b/docs/a.rst\n@@ -1 +1 @@\n-old\n+new\n"])
+def test_a_patch_that_changes_nothing_is_refused(project, patch):
+    project.write("idle.patch", patch)
+    assert_one_line(project.repro("check", "train_twice", "--release=1.3", "--patch=idle.patch"), 2, "changes nothing")
+
+
+def test_a_patch_whose_effect_needs_a_build_is_not_called_open(project, repo):
+    repo.commit(library(file_format=2), **{"setup.py": "needs = []\n"})
+    repo.commit(library(file_format=2) + "import helper\n", **{"setup.py": "needs = ['helper']\n"})
+    project.write("fix.patch", repo.git("diff", "main~") + "\n")
+    returned, answer = check(project, "--release=1.3", "--patch=fix.patch")
+    assert returned == 3 and "setup.py" in answer["reason"]
 
 
 @pytest.mark.parametrize(
@@ -167,3 +186,19 @@ def test_wrong_usage(project, repo, base):
     assert_one_line(project.repro("check", "train_twice", source), 2, "--pr or --base")
     assert_one_line(project.repro("check", "train_twice", "--source=nowhere", "--base=main"), 2, "nowhere")
     assert_one_line(project.repro("check", "gone.py", source, "--base=main"), 2, "no script gone.py")
+
+
+def test_flags_add_to_the_needs_of_every_case(make_project, repo):
+    needy = 'needs=["toylib", "python>=3.7"]'
+    cases = {
+        "train_twice": TRAIN_TWICE.replace('needs="toylib>=1.1"', needy),
+        "adds": ADDS.replace('needs="toylib"', needy),
+    }
+    project = make_project(cases)
+    repo.commit(library(), **{"toylib/faults.py": FAULTS})
+    repo.write(FIXED + "import helper\n")
+    returned, answer = check(project, f"--source={repo.folder}", "--base=main", "--without=nothing", "--with=helper")
+    assert returned == 0
+    assert {(cell["case"], cell["stack"], cell["pins"]["helper"]) for cell in answer["cells"]} == {
+        (name, "new", "2.0") for name in cases
+    }

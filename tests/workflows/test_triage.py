@@ -175,13 +175,16 @@ def catalogue(tmp_path_factory):
         lock = {"inputs": ["python=3.6", ""], "conda": [], "pypi": [artifact("engine", version)]}
         write(f"matrix/locks/stacks/{stack}.json", lock)
     releases = [{"version": v, "date": "", "files": [artifact("tinylib", v)]} for v in ("1.0.0", "1.1.0", "1.2.0")]
-    write("matrix/locks/subjects/tinylib.json", {"pythons": ["3.6"], "releases": releases})
+    write(
+        "matrix/locks/subjects/tinylib.json",
+        {"pythons": ["3.6"], "releases": releases, "on_index": ["1.0.0", "1.1.0", "1.2.0"]},
+    )
     for name, code in CASES.items():
         write(f"cases/{name}.py", f'"""The {name} bug."""\nimport threading\nfrom repro import Raises, case\n{code}')
     loaded = Catalogue(root)
     cells = {
-        cell.id.removeprefix("burnt"): "pass" if cell.is_control or cell.setting.subject.id == "1.2.0" else "bug"
-        for cell in selection.release_cells(loaded.matrix, *loaded.find("burnt"))
+        cell.id.removeprefix("burnt"): "pass" if cell.is_control or cell.environment.subject.id == "1.2.0" else "bug"
+        for cell in selection.release_cells(selection.locked_planner(loaded.matrix), *loaded.find("burnt"))
     }
     write("matrix/record/burnt.json", {"cells": cells})
     return root
@@ -249,7 +252,7 @@ def test_a_warm_cache_needs_no_index_and_a_damaged_one_is_mended(triage, index, 
     triage(REPORT)
     index.sent.clear()
     assert triage(REPORT)["versions"] == VERSIONS and not index.sent
-    for kept in (tmp_path / "cache" / "listings").rglob("*.txt"):
+    for kept in (tmp_path / "cache").rglob("*.txt"):
         kept.write_text("\n" + kept.read_text())
     assert triage(REPORT)["versions"] == VERSIONS and index.sent
 

@@ -6,12 +6,12 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
 
 import msgspec
 
 from repro.backends.protocol import Backend, Channel, Placed
 from repro.model.artifacts import Artifact
+from repro.model.job import Folder, Job
 from repro.model.observation import Observation
 from repro.model.stack import Stack
 from repro.support.errors import HarnessError
@@ -21,7 +21,7 @@ from repro.support.single_flight import SingleFlight
 PATIENCE_SECONDS = 700
 
 
-class Answer(msgspec.Struct):
+class _Reply(msgspec.Struct):
     id: int
     observation: Observation | None = None
     fault: str = ""
@@ -32,8 +32,9 @@ class Worker:
         self.channel = channel
         self.broken = False
         self._ids = itertools.count()
-        self._waiting: dict[int, Future[Answer]] = {}
+        self._waiting: dict[int, Future[_Reply]] = {}
         self._placed: SingleFlight[Artifact, Placed] = SingleFlight()
+        self._folders: SingleFlight[Folder, str] = SingleFlight()
         self._sending = threading.Lock()
         self._noise = ""
         self._send({"preload": stack.preload, "subjects": 2 * slots})
@@ -42,14 +43,17 @@ class Worker:
     def place(self, artifact: Artifact) -> Placed:
         return self._placed.get(artifact, lambda: self.channel.place(artifact))
 
-    def observe(self, job: dict[str, Any]) -> Observation:
+    def place_folder(self, folder: Folder) -> str:
+        return self._folders.get(folder, lambda: self.channel.place_folder(folder))
+
+    def observe(self, job: Job) -> Observation:
         number = next(self._ids)
         future = self._waiting[number] = Future()
         try:
-            self._send(job | {"id": number})
-            answer = future.result(0 if self.broken else 2 * job["timeout"] + PATIENCE_SECONDS)
+            self._send(msgspec.structs.replace(job, id=number))
+            answer = future.result(0 if self.broken else 2 * job.timeout + PATIENCE_SECONDS)
         except TimeoutError:
-            answer = Answer(number, fault=self._noise or "it does not answer")
+            answer = _Reply(number, fault=self._noise or "it does not answer")
         finally:
             self._waiting.pop(number, None)
         if answer.observation is None:
@@ -57,7 +61,7 @@ class Worker:
             raise HarnessError(f"The worker failed: {answer.fault}. Run again; if it persists, run `repro doctor`.")
         return answer.observation
 
-    def _send(self, message: dict[str, Any]) -> None:
+    def _send(self, message: object) -> None:
         try:
             with self._sending:
                 self.channel.send(msgspec.json.encode(message) + b"\n")
@@ -68,7 +72,7 @@ class Worker:
         try:
             for line in self.channel.lines():
                 try:
-                    answer = msgspec.json.decode(line, type=Answer)
+                    answer = msgspec.json.decode(line, type=_Reply)
                 except msgspec.DecodeError:
                     self._noise = line.decode(errors="replace").strip()[:300]
                     continue
@@ -77,7 +81,7 @@ class Worker:
         finally:
             self.broken = True
             for number, future in list(self._waiting.items()):
-                future.set_result(Answer(number, fault=self._noise or "it was killed"))
+                future.set_result(_Reply(number, fault=self._noise or "it was killed"))
 
 
 class _Seat:

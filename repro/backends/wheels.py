@@ -1,0 +1,148 @@
+"""Builds the wheel of an sdist or a checkout where the cells run: as a job of a worker, and as confined as they are."""
+
+import base64
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from packaging.requirements import InvalidRequirement
+
+from repro.backends.workers import WorkerPool
+from repro.catalogue.matrix import BUILT_IN, Matrix
+from repro.judging.failures import harness_fault
+from repro.model.artifacts import Artifact
+from repro.model.job import Folder, Job
+from repro.model.observation import Observation
+from repro.model.stack import Stack
+from repro.packages import archives, index, unpack
+from repro.packages.build_settings import BuildSystem, CheckoutSettings, settings_of
+from repro.packages.cache import Cache, digest
+from repro.packages.declarations import applying, without_marker
+from repro.packages.offer import Request
+from repro.packages.resolve import Resolution, first_day, resolve, today
+from repro.support import progress
+from repro.support.errors import BuildFailed, HarnessError, Unsuitable
+from repro.support.parallel import in_parallel
+from repro.support.single_flight import SingleFlight
+from repro.support.text import one_line
+
+BUILD_SECONDS = 1800
+WHEEL_LIMIT = 512 * 2**20
+_SCRIPT = BUILT_IN / "worker" / "build_wheel.py"
+_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".pyx", ".i")
+
+
+class WheelBuilder:
+    def __init__(self, matrix: Matrix, cache: Cache, backend_name: str, pool: Callable[[], WorkerPool]) -> None:
+        self._matrix, self._cache, self._backend_name, self._pool = matrix, cache, backend_name, pool
+        self._wheels: SingleFlight[tuple[Artifact, str], Artifact] = SingleFlight()
+        self._with_compilers: dict[Stack, Stack] = {}
+
+    def wheel(self, artifact: Artifact, python: str, building: Sequence[str] = ()) -> Artifact:
+        """The artifact itself, if it needs no build. `building` names the projects whose builds wait for this one."""
+        if not artifact.build:
+            return artifact
+        if artifact.name in building:
+            raise BuildFailed(f"{artifact.name} has no wheel, and is needed for its own build")
+
+        def cached() -> Artifact:
+            key = digest((artifact.sha256, python, self._backend_name, _SCRIPT.read_bytes()))
+            build = partial(self._build, artifact, python, [*building, artifact.name])
+            (path,) = self._cache.folder("builds", f"{artifact.name}-{key}", build).iterdir()
+            return archives.store(
+                self._cache, Artifact(artifact.name, artifact.version, path.name, ""), path.read_bytes()
+            )
+
+        return self._wheels.get((artifact, python), cached)
+
+    def _build(self, artifact: Artifact, python: str, building: Sequence[str], target: Path) -> None:
+        """With today's build tools, as pip would; and if those have moved on, with the ones of that Python's time."""
+        title = f"{artifact.name} {artifact.version[:12]}"
+        progress.say(f"building {title} for Python {python}")
+        contents = unpack.project_files(archives.fetch(self._cache, artifact))
+        try:
+            checkout, system = settings_of(contents)
+        except (ValueError, msgspec.DecodeError) as error:
+            raise BuildFailed(f"{title} does not build: pyproject.toml: {error}") from error
+        stack = self._matrix.stack(self._matrix.bare_stacks[python])
+        if self._backend_name == "docker" and any(name.endswith(_COMPILED) for name in contents):
+            stack = self._with_compilers.setdefault(stack, replace(stack, compilers=True))
+        folder = Folder({_SCRIPT.name: _SCRIPT, **{f"project/{name}": content for name, content in contents.items()}})
+        failures = []
+        for date in dict.fromkeys((today(), min(today(), f"{2012 + int(python.partition('.')[2])}-09-30"))):
+            try:
+                name, content = self._attempt(stack, folder, checkout, system, date, building)
+            except (Unsuitable, InvalidRequirement) as failure:
+                failures.append(str(failure))
+            else:
+                (target / Path(name).name).write_bytes(content)
+                return
+        raise BuildFailed(f"{title} does not build on Python {python}: {failures[0]}")
+
+    def _attempt(
+        self,
+        stack: Stack,
+        folder: Folder,
+        checkout: CheckoutSettings,
+        system: BuildSystem,
+        date: str,
+        building: Sequence[str],
+    ) -> tuple[str, bytes]:
+        needs = system.requirements
+        for asked in (False, True):
+            tools = self._tools(needs, stack.python, date, building)
+            settings = {"project": f"project/{checkout.root}", "output": "wheel", "asked": asked, "present": needs}
+            settings |= {"backend": system.build_backend, "backend_path": system.backend_path}
+            with self._pool().worker(stack) as worker:
+                job = Job(
+                    folder=worker.place_folder(folder),
+                    script=_SCRIPT.name,
+                    arguments=[json.dumps(settings)],
+                    layers=[placed.path for placed in in_parallel(worker.place, tools, width=4)],
+                    variables=checkout.variables,
+                    writes=True,
+                    kept_folder="wheel",
+                    kept_limit=WHEEL_LIMIT,
+                    timeout=BUILD_SECONDS,
+                )
+                seen = worker.observe(job)
+            if fault := harness_fault(seen):
+                raise HarnessError(fault)
+            for name, content in seen.files.items() if (seen.ending, seen.code) == ("exit", 0) else []:
+                if name.endswith(".whl"):
+                    return name, base64.b64decode(content)
+            if "requires.json" not in seen.files:
+                break
+            needs = [*needs, *json.loads(base64.b64decode(seen.files["requires.json"]))]
+        raise BuildFailed(_cause(seen))
+
+    def _tools(self, needs: Sequence[str], python: str, date: str, building: Sequence[str]) -> list[Artifact]:
+        wanted = [without_marker(need) for need in applying(needs, python)]
+        request = Request(python=python, date=date, demanded=wanted, rules=self._matrix.rules)
+        build = partial(self.wheel, building=building)
+
+        def resolved() -> Resolution:
+            return resolve(self._cache, replace(request, date=first_day(self._cache, request)), build)
+
+        found = (
+            self._cache.remembered(("tools", index.index_url(), request), Resolution, resolved)
+            if wanted
+            else Resolution()
+        )
+        if found.from_conda:
+            raise BuildFailed(f"it needs {', '.join(found.from_conda)} to be built")
+        return [build(file, python) for file in found.files]
+
+
+def _cause(seen: Observation) -> str:
+    if seen.timed_out:
+        return f"it took more than {BUILD_SECONDS // 60} minutes"
+    lines = seen.output.strip().splitlines()
+    errors = [line for line in lines[:-1] if re.search(r"\berror\b", line)][:1]
+    return one_line(re.sub(r"\S*/(work/project|site-packages)/", "", " ".join([*errors, *lines[-1:]])))[:400].rstrip(
+        "."
+    )

@@ -1,0 +1,88 @@
+"""Tells a failure that comes from what the cell lacks: a package, a file, input, or a newer Python."""
+
+import builtins
+import importlib
+import re
+import sys
+from typing import NamedTuple
+
+from repro.model.observation import Event, Raised
+
+_MODULE = re.compile(r"No module named '?([\w.]+)")
+_PACKAGE = re.compile(
+    r"(?i)\b(is|are|was) not installed|\b(pip3?|conda|apt(-get)?) install\b|please install|not been installed"
+    r"|No module named"
+)
+_SYSTEM = re.compile(
+    r"(?i)cannot open shared object|version `\w+_[\d.]+' not found|library \S+ not found|cannot connect to \S+ ?$"
+    r"|no available (video|audio) device|\$?DISPLAY (environment )?variable|NoSuchDisplay"
+    r"|open ?gl\b.*\b(context|library)"
+    r"|no NVIDIA driver|not compiled with CUDA|no CUDA GPUs|CUDA is not available|\bffmpeg\b.*\b(found|executable)"
+)
+_NETWORK = re.compile(r"name resolution|Name or service not known|Network is unreachable")
+REFUSED_WRITE = re.compile(r"Read-only file system|Permission denied|readonly database|unable to open database file")
+_ABSENT_NAME = re.compile(
+    r"module '(?P<module>[\w.]+)' has no attribute '(?P<attribute>\w+)'"
+    r"|'(?P<type>\w+)' object has no attribute '(?P<method>\w+)'"
+    r"|cannot import name '(?P<name>\w+)'(?: from '(?P<source>[\w.]+)')?"
+)
+_NEW_ANNOTATION = re.compile(r"'(type|ABCMeta)' object is not subscriptable|for \|: 'type' and")
+# Importing these does something.
+_NOT_LOOKED_INTO = ("antigravity", "this", "idlelib", "turtledemo")
+
+
+class Lack(NamedTuple):
+    advice: str
+    module: str = ""
+
+
+def lack_in(event: Event) -> Lack | None:
+    """Libraries turn a missing module into an error of their own, so its causes count too."""
+    for raised in (event, *event.causes):
+        if "ImportError" in raised.bases and (found := _MODULE.search(raised.message)):
+            return Lack("", found[1])
+    for raised in (event, *event.causes):
+        text = f"{raised.type}: {raised.message}"
+        if _SYSTEM.search(text):
+            return Lack("It needs a system library or a device that the cell lacks.")
+        if _PACKAGE.search(text) or raised.type in ("PackageNotFoundError", "DistributionNotFound"):
+            return Lack("It needs another package: name that with --with.")
+        if _NETWORK.search(text):
+            return Lack("It needs the network. Put what it downloads beside the script.")
+        if _is_about_input(raised):
+            return Lack("A script gets no arguments and no input: write their values into it.")
+    if "FileNotFoundError" in event.bases or re.search(r"No such file or directory|^\S+ not found\.$", event.message):
+        return Lack("If the file lies beside the script, list it with --with-file.")
+    if REFUSED_WRITE.search(event.message):
+        return Lack("A cell may write to its working, home and temporary folders.")
+    return None
+
+
+def needs_newer_python(event: Event) -> bool:
+    """Whether it names a part of the standard library that our own, newer Python has."""
+    if "ImportError" in event.bases and (found := _MODULE.search(event.message)):
+        return found[1] in sys.stdlib_module_names
+    if found := _ABSENT_NAME.search(event.message):
+        if found["type"]:
+            return hasattr(getattr(builtins, found["type"], None), found["method"])
+        # Python 3.6 does not say from which module.
+        module = found["module"] or found["source"] or "".join(re.findall(r"from (\S+) import", event.traceback)[-1:])
+        return _standard_library_has(module, found["attribute"] or found["name"])
+    return event.type == "TypeError" and bool(_NEW_ANNOTATION.search(event.message))
+
+
+def _standard_library_has(module: str, name: str) -> bool:
+    if module not in sys.stdlib_module_names or module in _NOT_LOOKED_INTO:
+        return False
+    try:
+        return hasattr(importlib.import_module(module), name)
+    except ImportError:
+        return False
+
+
+def _is_about_input(raised: Raised) -> bool:
+    return (
+        (raised.type == "EOFError" and "reading a line" in raised.message)
+        or (raised.type == "SystemExit" and raised.message.lower().startswith("usage"))
+        or raised.type in ("MissingParameter", "IllegalFlagValueError", "DocoptExit")
+    )

@@ -1,0 +1,67 @@
+"""What a worker is asked to do. It travels as one line of JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from repro.model.results import Param
+from repro.support import machine
+
+DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True, eq=False)
+class Folder:
+    """The files that a cell starts with: for each relative name, its content or where that is."""
+
+    files: Mapping[str, bytes | Path]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """The reproduction's part of a job: a script in a folder, or a case's function."""
+
+    folder: Folder | None = None
+    script: str = ""
+    module: str = ""
+    attribute: str = ""
+    params: Mapping[str, Param] = field(default_factory=dict)
+    fresh: bool = False
+    timeout: float | None = None
+    hang_after: float | None = None
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    id: int = 0
+    folder: str = ""
+    script: str = ""
+    arguments: Sequence[str] = ()
+    module: str = ""
+    attribute: str = ""
+    params: Mapping[str, Param] = {}
+    control: bool = False
+    layers: Sequence[str] = ()
+    provides: Sequence[str] = ()
+    """The top-level modules of all layers."""
+    subject_modules: Sequence[str] = ()
+    imports: Sequence[str] = ()
+    """What a zygote may import ahead."""
+    watched: Sequence[str] = ()
+    hides: Sequence[str] = ()
+    copied: Sequence[str] = ()
+    """Entries of site-packages of which the cell gets a copy that it may write to."""
+    variables: Mapping[str, str] = {}
+    fresh: bool = True
+    seed: int = 0
+    seeded: Sequence[str] = ()
+    """Modules whose `seed` is called after a fork."""
+    files: Mapping[str, str] = {}
+    """What a writer left, in base 64."""
+    writes: bool = False
+    kept_folder: str = ""
+    kept_limit: int = 64 * 2**20
+    timeout: float = DEFAULT_TIMEOUT
+    hang_after: float | None = None
+    memory: int = machine.CELL_MEMORY

@@ -1,0 +1,65 @@
+"""A bisection in words."""
+
+from repro.judging.comparison import tally
+from repro.model.results import CellResult
+from repro.reporting.pins import differences
+from repro.support.text import one_line
+from repro.workflows.bisect import Finding
+
+POINTS_SHOWN = 10
+
+
+def exit_code(finding: Finding) -> int:
+    status, _, boundary, _ = finding.bisection
+    return 1 if status == "equal ends" else 0 if status == "confirmed" and boundary and not boundary.hidden_by else 3
+
+
+def terminal(finding: Finding) -> str:
+    return "\n".join(map(one_line, _lines(finding)))
+
+
+def _lines(finding: Finding) -> list[str]:
+    (status, line, boundary, was_fixed), named = finding.bisection, finding.name_of
+
+    def told(point: str) -> str:
+        runs = finding.runs.get(point)
+        if not runs:
+            return "it installs the same code as one that was run"
+        run = _telling(runs)
+        return f"{tally(runs)} on {run.stack}" + (f": {run.detail[:160]} {run.advice}" if run.detail else "")
+
+    if status == "unusable":
+        points = [f"{named(point)}: {told(point)}" for point in [*finding.runs][:POINTS_SHOWN]]
+        return ["Cannot tell: fewer than two of them are pass or bug.", *points]
+    if boundary is None:
+        lines = [f"Both ends are {'pass' if was_fixed else 'bug'}: {named(line[0])} and {named(line[-1])}."]
+        unusable = [point for point, runs in finding.runs.items() if point not in line and runs[0].verdict != "n/a"]
+        lines += [
+            f"Those that were run beyond them cannot be judged, as {named(point)}: {told(point)}"
+            for point in unusable[:1]
+        ]
+        return [*lines, "Some bugs live in one release only; `repro try` runs them all."]
+    before, after, hidden_by = boundary
+    sides = [
+        f"before: {before}: {told(before)}",
+        *(f"between: {point}: {told(point)}" for point in hidden_by[:POINTS_SHOWN]),
+        f"after: {after}: {told(after)}",
+    ]
+    if status == "unconfirmed":
+        return ["Cannot tell: the bug is intermittent, and repeats did not confirm where the search ended.", *sides]
+    event = "goes away" if was_fixed else "appears"
+    lines = [
+        f"The bug {event} after {named(before)}, by {named(after)} at the latest; those between cannot be judged."
+        if hidden_by
+        else f"The bug {event} with {named(after)}.",
+        *sides,
+    ]
+    if changed := differences(finding.runs[before][0], finding.runs[after][0]):
+        lines.append(f"The two also differ in {changed}, which may be the cause.")
+    if finding.point_count > len(finding.runs):
+        lines.append(f"It is not necessarily the only change: {len(finding.runs)} of {finding.point_count} were run.")
+    return lines
+
+
+def _telling(runs: list[CellResult]) -> CellResult:
+    return min(runs, key=lambda run: (run.verdict != "bug", run.verdict == "pass"))

@@ -1,0 +1,55 @@
+"""Requirements as users give them: in a flag, or in a file that pip or a person wrote."""
+
+import re
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from repro.model.constraints import exact_version, parsed
+from repro.support import files, progress
+from repro.support.errors import UsageError
+
+FILE_LIMIT = 2**20
+# A row of `pip list` or `conda list`, or a line of `conda list --export`.
+_ROW = re.compile(r"([A-Za-z0-9][\w.-]*)(?:\s+|=(?!=))(\d[^\s=]*)(?:[\s=].*)?")
+_HEADING = re.compile(r"Package\s+Version.*|[- ]+")
+_LOCAL_PART = re.compile(r"(==\s*[\w.!]+)\+[\w.]+")
+
+
+def requirement(text: str, place: str) -> Requirement:
+    try:
+        need = parsed(text)
+    except InvalidRequirement:
+        need = None
+    if need is None or need.url:
+        raise UsageError(f'{place}: {text!r} is not a requirement. Write it like "name>=2.6".')
+    return need
+
+
+def read_requirements(path: Path) -> tuple[list[str], list[str]]:
+    """The exact versions, and the other requirements. Markers stay on both."""
+    pins: list[str] = []
+    others: list[str] = []
+    text = files.read_text(path, FILE_LIMIT)
+    for number, line in enumerate(text.splitlines(), 1):
+        # Options such as --hash follow a requirement, often on lines of their own.
+        entry = re.sub(r"(^|\s)(#|--hash).*|\\\s*$", "", line).strip()
+        if not entry or _HEADING.fullmatch(entry):
+            continue
+        if row := _ROW.fullmatch(entry):
+            entry = f"{row[1]}=={row[2]}"
+        if entry.startswith("-") or "@" in entry or "://" in entry:
+            progress.say(f"{path}:{number} is left out: it names no release")
+            continue
+        try:
+            need = requirement(_LOCAL_PART.sub(r"\1", entry), f"{path}:{number}")
+        except UsageError:
+            if not re.fullmatch(r"[\w.-]+===?\S+", entry):
+                raise
+            progress.say(f"{path}:{number} is left out: {entry} has no valid version")
+            continue
+        if any(spec.operator == "===" for spec in need.specifier):
+            progress.say(f"{path}:{number} is left out: {entry} has no valid version")
+        else:
+            (pins if exact_version(need) else others).append(str(need))
+    return pins, others

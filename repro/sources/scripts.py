@@ -1,0 +1,182 @@
+"""A script: a reporter's own code, run as it is."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from repro.judging.scripts import ScriptRules, judge_script
+from repro.model.cells import Cell
+from repro.model.constraints import Constraints
+from repro.model.environment import Environment
+from repro.model.job import Folder, Task
+from repro.model.judgement import Judgement
+from repro.model.observation import Observation
+from repro.model.reproduction import Tested
+from repro.model.results import WRITER, CaseInfo
+from repro.model.revision import Revision
+from repro.sources.script_files import ScriptFiles, Trust, parse
+from repro.support.errors import UsageError, near_matches
+
+SCRIPT_LIMIT = 2**20
+OLDEST_PYTHON = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    path: Path
+    folder: Folder
+    place: str
+    """Its name in the folder."""
+    rules: ScriptRules
+    imports: frozenset[str]
+    oldest_python: int
+    """The first minor version whose grammar it fits."""
+    library: str = ""
+    varies: tuple[str, ...] = ()
+    writer: "Script | None" = None
+    """The script whose files, from every release, it starts with."""
+    intermittent = 0
+    knows_its_axes = False
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def has_writer(self) -> bool:
+        return self.writer is not None
+
+    @property
+    def causes(self) -> Mapping[str, str]:
+        return {}
+
+    @cached_property
+    def info(self) -> CaseInfo:
+        symptom = self.rules.match or "a failure of the library"
+        return CaseInfo(
+            case=self.name,
+            report=None,
+            title=self.path.name,
+            library=self.library,
+            symptom=symptom,
+            varies=[*self.varies],
+        )
+
+    def about(self, library: str, varies: Sequence[str] = ()) -> "Script":
+        rules = replace(self.rules, subject_is_python=library == "python")
+        writer = self.writer and self.writer.about(library, varies)
+        return replace(self, library=library, varies=tuple(varies), rules=rules, writer=writer)
+
+    def constrain(self, flags: Constraints) -> Constraints:
+        flags = self.writer.constrain(flags) if self.writer else flags
+        flags = flags.changed(imports=tuple(sorted({*flags.imports, *self.imports})))
+        # Where Python is under test, that it cannot read the script is an answer.
+        is_any = self.oldest_python == OLDEST_PYTHON or "python" in (self.library, *self.varies)
+        return flags if is_any else flags.with_pythons(f">=3.{self.oldest_python}")
+
+    def inapplicable(self, revision: Revision) -> str:
+        return ""
+
+    def cells(self, environments: Sequence[Environment]) -> list[Cell]:
+        if self.writer is None:
+            return [Cell(self, environment) for environment in environments]
+        writers = [Cell(self.writer, environment, writes=True) for environment in environments]
+        return [
+            Cell(self, environment, {WRITER: writer.environment.subject.id}, writer=writer)
+            for environment in environments
+            for writer in writers
+            if writer.environment.is_level_with(environment, self.varies)
+        ]
+
+    def task(self, cell: Cell) -> Task:
+        return Task(folder=self.folder, script=self.place, fresh=True)
+
+    def judge(self, cell: Cell, seen: Observation, tested: Tested) -> Judgement:
+        return judge_script(seen, self.rules, tested.subject)
+
+
+def read_script(path: Path, match: str | None, listed: Sequence[Path], trust: Trust) -> Script:
+    """It is read, not run."""
+    if not path.is_file():
+        beside = [str(other) for other in path.parent.glob("*.py")]
+        raise UsageError(f"There is no script {path}.{near_matches(str(path), beside) or ' Check the path.'}")
+    if path.stat().st_size > SCRIPT_LIMIT:
+        raise UsageError(f"{path} is larger than the limit of 1 MiB. Move its data to a file beside it.")
+    try:
+        re.compile(match or "")
+    except re.error as error:
+        raise UsageError(f"--match is not a regular expression: {error}. Escape its special characters.") from error
+    tree, oldest = _parsed(path)
+    _refuse_if_nothing_runs(path, tree)
+    found = ScriptFiles(path.resolve(), listed, trust)
+    root = Path(os.path.commonpath([file.parent for file in found.paths]))
+    folder = Folder({file.relative_to(root).as_posix(): file for file in found.paths})
+    rules = ScriptRules(match, argument_lines=_argument_lines(tree), last_statement=tree.body[-1].lineno)
+    imports = frozenset(found.imports - sys.stdlib_module_names)
+    return Script(path.resolve(), folder, path.resolve().relative_to(root).as_posix(), rules, imports, oldest)
+
+
+def _parsed(path: Path) -> tuple[ast.Module, int]:
+    failure = ""
+    for minor in range(OLDEST_PYTHON, sys.version_info.minor + 1):
+        try:
+            tree = parse(path, (3, minor))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            failure = f"{path}:{getattr(error, 'lineno', None) or 1}: {getattr(error, 'msg', error)}"
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}. Make it readable.") from error
+        else:
+            return tree, minor
+    raise UsageError(f"The script does not parse: {failure}. Correct it; it must be Python, saved as UTF-8.")
+
+
+def _refuse_if_nothing_runs(path: Path, tree: ast.Module) -> None:
+    """Such a file would pass on every release, and show nothing."""
+    definitions = [
+        node for node in tree.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    ]
+    tests = [node.name for node in definitions if _is_test(node)]
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    if tests and not used.issuperset(tests) and not {"globals", "vars", "locals"} & used:
+        raise UsageError(
+            f"{path} holds tests, such as {min(set(tests) - used)}, that nothing in it calls. "
+            "Test files cannot be run: call the test at the end of the file, or copy its body into a script."
+        )
+    statements = [
+        node for node in tree.body if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+    ]
+    acting = [
+        node for node in statements if node not in definitions and not isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    functions = [node for node in definitions if not isinstance(node, ast.ClassDef) and not node.decorator_list]
+    if not statements or (functions and not acting and len(functions) == len(definitions)):
+        raise UsageError(f"{path} runs nothing. End it with the call that fails.")
+
+
+def _is_test(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return any(isinstance(inner, ast.FunctionDef) and inner.name.startswith("test") for inner in node.body) and (
+            node.name.startswith("Test") or any("TestCase" in ast.unparse(base) for base in node.bases)
+        )
+    return node.name.startswith("test")
+
+
+def _argument_lines(tree: ast.Module) -> frozenset[int]:
+    def reads_arguments(node: ast.AST) -> bool:
+        return any(getattr(inner, "attr", getattr(inner, "id", "")) == "argv" for inner in ast.walk(node))
+
+    lines: set[int] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and reads_arguments(node.test):
+            leaving = [one for one in (*node.body, *node.orelse) if isinstance(one, ast.Raise | ast.Expr)]
+            lines.update(line for one in leaving for line in range(one.lineno, (one.end_lineno or one.lineno) + 1))
+        elif (isinstance(node, ast.Assert | ast.Assign) and reads_arguments(node)) or (
+            isinstance(node, ast.Subscript) and reads_arguments(node.value)
+        ):
+            lines.add(node.lineno)
+    return frozenset(lines)

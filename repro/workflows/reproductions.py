@@ -1,0 +1,50 @@
+"""What the REPRODUCTION of a command line means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from repro.catalogue.case import Case
+from repro.catalogue.cases import Catalogue
+from repro.model.reproduction import Reproduction
+from repro.sources.script_files import Trust
+from repro.sources.scripts import read_script
+from repro.support.errors import UsageError
+
+
+class Named(Protocol):
+    """Which reproduction it is depends on the library under test."""
+
+    def about(self, library: str, varies: Sequence[str] = ()) -> Reproduction: ...
+
+
+@dataclass(frozen=True)
+class Report:
+    cases: list[Case]
+
+    def about(self, library: str, varies: Sequence[str] = ()) -> Case:
+        fitting = [case for case in self.cases if case.library == library]
+        if len(fitting) > 1:
+            raise UsageError(f"That report has several cases. Name one of {', '.join(case.name for case in fitting)}.")
+        if fitting or (self.cases[0].declared.distilled and len(self.cases) == 1):
+            return (fitting or self.cases)[0]
+        first = self.cases[0]
+        raise UsageError(f"{first.name} is about {first.library}, not {library}. Name that library or its checkout.")
+
+
+def is_file(text: str) -> bool:
+    return text.lower().endswith(".py") or ("#" not in text and "://" not in text and Path(text).is_file())
+
+
+def read_reproduction(
+    catalogue: Catalogue, text: str, match: str | None, listed: Sequence[Path], trust: Trust
+) -> Named:
+    if is_file(text):
+        return read_script(Path(text), match, listed, trust)
+    cases = catalogue.find(text)
+    if match or listed:
+        raise UsageError(
+            "--match and --with-file are for a script; a case has its own symptom and files. Leave them out."
+        )
+    return Report(cases)

@@ -1,0 +1,82 @@
+"""`try`: a reproduction on every release that a requirement admits."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from repro.model import results
+from repro.model.cells import Cell
+from repro.model.constraints import Constraints
+from repro.model.environment import Environment
+from repro.model.reproduction import Reproduction
+from repro.model.results import Results
+from repro.model.revision import Revision
+from repro.packages.declarations import without_marker
+from repro.planning import releases
+from repro.planning.constraints import merged
+from repro.running.runner import Runner
+from repro.support.errors import UsageError
+from repro.support.parallel import in_parallel
+from repro.workflows.trials import Trial, cells_on, settle
+
+CELL_LIMIT = 5000
+Point = tuple[Revision, ...]
+
+
+def try_across(
+    runner: Runner, reproduction: Reproduction, across: Sequence[Requirement], flags: Constraints
+) -> Results:
+    """The first requirement names the subject."""
+    matrix, names = runner.catalogue.matrix, [need.name for need in across]
+    if len(set(names)) != len(across) or len(across) > 2:
+        raise UsageError("Give --across once, or twice with two different packages.")
+    constraints = with_extras(merged(matrix, reproduction, flags, names), across)
+    axes = [releases.revisions_of(matrix, runner.cache, need, constraints) for need in across]
+    points: list[Point] = list(product(*axes))
+    count = len(points) * (len(axes[0]) if reproduction.has_writer else 1)
+    if count > CELL_LIMIT:
+        raise UsageError(f"That is {count} cells; the limit is {CELL_LIMIT}. Narrow --across.")
+    # Each release is settled by itself, so that its verdict does not depend on which others were asked for.
+    groups = [points] if reproduction.has_writer else [[point] for point in points]
+    trials = [Trial(constraints, partial(cells_at, runner, reproduction, group)) for group in groups]
+    settle(runner, trials)
+    known = {name: _known(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
+    found = results.complete([result for trial in trials for result in trial.results], [reproduction.info], known)
+    found.yanked = [f"{one.name} {one.subject.id}" for axis in axes for one in axis if one.offer.yanked]
+    return found
+
+
+def with_extras(constraints: Constraints, across: Sequence[Requirement]) -> Constraints:
+    return constraints.changed(
+        flags=(*constraints.flags, *(without_marker(need, "") for need in across if need.extras))
+    )
+
+
+def cells_at(
+    runner: Runner, reproduction: Reproduction, points: Sequence[Point], constraints: Constraints
+) -> list[Cell]:
+    def environment(point: Point) -> Environment:
+        revision, *others = point
+        wanted = constraints
+        for axis in point if revision.name == "python" else others:
+            wanted = releases.at(wanted, axis)
+        if reproduction.inapplicable(revision):
+            return runner.planner.placeholder(revision, wanted)
+        return runner.planner.environment(revision, wanted)
+
+    found = list(zip(points, in_parallel(environment, points, width=4), strict=True))
+    applying = [one for point, one in found if not reproduction.inapplicable(point[0])]
+    others = [cell for point, one in found if one not in applying for cell in cells_on(reproduction, point[0], one)]
+    return others + reproduction.cells(applying)
+
+
+def _known(runner: Runner, name: str, tried: Sequence[Revision]) -> list[str]:
+    """Also the releases that --across leaves out, so that no range in the table covers one."""
+    matrix = runner.catalogue.matrix
+    if name == "python":
+        return list(matrix.bare_stacks)
+    final = (release.version for release in releases.admitted_releases(matrix, runner.cache, Requirement(name)))
+    return sorted({*(revision.subject.id for revision in tried), *final}, key=Version)
