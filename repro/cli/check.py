@@ -18,7 +18,7 @@ from repro.sources.requirements import requirement
 from repro.support.errors import UsageError
 from repro.workflows import changes
 from repro.workflows.check import Comparison, compare
-from repro.workflows.reproductions import Named, is_file
+from repro.workflows.reproductions import DistilledCase, Named, is_file
 
 _FORMS = "Name the change: --source with --pr or --base, or --release with --patch."
 
@@ -64,12 +64,13 @@ def command(
                 change = _patched(opened, named, reproduction, release, patch)
             else:
                 change = changes.of_commits(runner, changes.checkout_of(runner, source or ""), pr, base, head)
-        except UnknownChange as error:
+            about = named.about(change.base.name)
+        except (UnknownChange, DistilledCase) as error:
             compared = Comparison(
                 Decision("cannot-tell", str(error)), CaseInfo(case=reproduction, report=None, title=reproduction)
             )
         else:
-            compared = compare(runner, named.about(change.base.name), change, opened.constraints, repeat)
+            compared = compare(runner, about, change, opened.constraints, repeat)
     # Branches move, so the command names the commits.
     sides = {"base": compared.base, "head": compared.head}
     commits = {side: subject.id for side, subject in sides.items() if subject and subject.kind == "commit" and not pr}

@@ -8,8 +8,9 @@ from repro.catalogue.cases import Catalogue
 from repro.cli import options
 from repro.issues.paste import read_report
 from repro.packages.cache import Cache
+from repro.reporting.triage_report import in_words
 from repro.support.errors import ReproError
-from repro.workflows.triage import in_words, triage
+from repro.workflows.triage import triage
 
 
 @click.command("triage")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from repro.api.symptoms import Hangs, Raises, is_place
 from repro.catalogue.case import Case
 from repro.issues.places import Packages
-from repro.issues.tracebacks import Failure, Frame
+from repro.issues.tracebacks import Failure, PastedFrame
 from repro.model.artifacts import module_name
 
 FAILURE_LIMIT = 200
@@ -139,11 +139,11 @@ def _runs_in_thread(case: Case, symptom: Raises) -> bool:
     )
 
 
-def _innermost(library: str, frames: Sequence[Frame], packages: Packages) -> Frame:
+def _innermost(library: str, frames: Sequence[PastedFrame], packages: Packages) -> PastedFrame:
     return next((frame for frame in reversed(frames) if packages.place_of(frame.path).package == library), frames[-1])
 
 
-def _is_at(place: str, frame: Frame, packages: Packages) -> bool:
+def _is_at(place: str, frame: PastedFrame, packages: Packages) -> bool:
     # Markdown turns `__init__` into `init`, or into `**init**` when it is copied back.
     functions = (frame.function or "<module>", f"__{frame.function.strip('*')}__")
     modules = packages.place_of(frame.path).modules

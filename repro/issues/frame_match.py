@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from repro.issues.tracebacks import Frame
+from repro.issues.tracebacks import PastedFrame
 
 # A line that is cut off at least this far in was wrapped by a terminal.
 WRAPPED = 60
@@ -17,7 +17,7 @@ def is_generated(lines: Sequence[str]) -> bool:
     return any(_GENERATED.search(line) for line in lines[:5])
 
 
-def fits(frame: Frame, lines: Sequence[str]) -> bool:
+def fits(frame: PastedFrame, lines: Sequence[str]) -> bool:
     if not 1 <= frame.line <= len(lines):
         return False
     actual, pasted = _skeleton(lines[frame.line - 1]), _skeleton(frame.source)

@@ -11,7 +11,7 @@ from packaging.version import Version
 from repro.catalogue.matrix import Matrix
 from repro.issues.places import Packages
 from repro.issues.tracebacks import Failure
-from repro.issues.versions import Finding
+from repro.issues.versions import ReleaseMatch
 from repro.model.artifacts import module_name
 
 PATTERN_LIMIT = 80
@@ -50,7 +50,7 @@ class Starter(msgspec.Struct):
 
 
 def starter(
-    failures: Sequence[Failure], findings: Mapping[str, Finding], packages: Packages, matrix: Matrix
+    failures: Sequence[Failure], findings: Mapping[str, ReleaseMatch], packages: Packages, matrix: Matrix
 ) -> Starter | None:
     """None unless an exception passed through a package that can have cases."""
     runnable = {name for name, subject in matrix.subjects.items() if subject.stacks and name in findings}
@@ -73,9 +73,7 @@ def starter(
             reporter={name: stated for name, found in findings.items() if (stated := _common_start(found.versions))},
         )
         match = f"{failure.type}: {pattern}" if pattern else failure.type
-        return Starter(
-            file, shlex.join(["repro", "try", "bug.py", *_where(library, findings, matrix), f"--match={match}"])
-        )
+        return Starter(file, shlex.join(["repro", "try", "bug.py", *_where(library, findings), f"--match={match}"]))
     return None
 
 
@@ -87,17 +85,13 @@ def _pattern(message: str) -> str:
     return "0x[0-9a-fA-F]+".join(_SPECIAL.sub(r"\\\g<0>", part) for part in _ADDRESS.split(start.strip()))
 
 
-def _where(library: str, findings: Mapping[str, Finding], matrix: Matrix) -> list[str]:
-    flags = [f"--across={_requirement(library, findings[library])}"]
-    others = {name: found.likely for name, found in findings.items() if found.likely and name != library}
-    brought = {name: fitting for name, fitting in others.items() if not matrix.is_layered(name)}
-    if stack := _stack(library, brought, matrix):
-        flags.append(f"--stack={stack}")
-    laid = {name: _final(fitting) or fitting for name, fitting in others.items() if name not in brought}
-    return flags + [f"--with={name}=={fitting[-1]}" for name, fitting in laid.items()]
+def _where(library: str, findings: Mapping[str, ReleaseMatch]) -> list[str]:
+    """As ranges, so that the planner can take a stack that has one of the releases."""
+    others = [_requirement(name, found) for name, found in findings.items() if found.likely and name != library]
+    return [f"--across={_requirement(library, findings[library])}", *(f"--with={other}" for other in others)]
 
 
-def _requirement(name: str, finding: Finding) -> str:
+def _requirement(name: str, finding: ReleaseMatch) -> str:
     """Admits the releases that fit, and pre-releases only if no other does. For a checkout, all are worth trying."""
     fitting = _final(finding.likely) or finding.likely
     if len(fitting) < 2:
@@ -109,19 +103,6 @@ def _requirement(name: str, finding: Finding) -> str:
 
 def _final(versions: Sequence[str]) -> list[str]:
     return [version for version in versions if not Version(version).is_prerelease]
-
-
-def _stack(library: str, brought: Mapping[str, Sequence[str]], matrix: Matrix) -> str | None:
-    """The library's stack that has the reporter's versions, or else others of the same minor versions."""
-    for digits in (3, 2) if brought else ():
-        for stack in matrix.stacks_for(library):
-            if all(
-                Version(stack.versions.get(name, "0")).release[:digits]
-                in {Version(v).release[:digits] for v in fitting}
-                for name, fitting in brought.items()
-            ):
-                return stack.name
-    return None
 
 
 def _common_start(fitting: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ _CELL = "<cell>"
 
 
 @dataclass(frozen=True)
-class Frame:
+class PastedFrame:
     path: str
     line: int
     """0 if it was not pasted."""
@@ -40,7 +40,7 @@ class Frame:
 class Failure:
     type: str
     message: str
-    frames: tuple[Frame, ...]
+    frames: tuple[PastedFrame, ...]
     """Empty if the report only quotes the message."""
     in_thread: bool
 
@@ -48,7 +48,7 @@ class Failure:
 @dataclass
 class Report:
     failures: list[Failure] = field(default_factory=list)
-    tracebacks: list[list[Frame]] = field(default_factory=list)
+    tracebacks: list[list[PastedFrame]] = field(default_factory=list)
     """Each comes from one process: it includes chained exceptions, and stacks that a message quotes."""
 
 
@@ -66,7 +66,7 @@ class _Reader:
     def __init__(self, appendix: str) -> None:
         self._appendix = appendix
         self.report = Report()
-        self._stack: list[Frame] = []
+        self._stack: list[PastedFrame] = []
         self._awaits_source = False
         self._awaits_arrow = False
         self._is_chained = False
@@ -114,14 +114,14 @@ class _Reader:
             frame = _python_frame(found, line.runs_on)
             self._awaits_source, self._awaits_arrow = not frame.source, False
         elif found := _PYTEST.match(text):
-            frame = Frame(found["path"], int(found["line"]), found["function"])
+            frame = PastedFrame(found["path"], int(found["line"]), found["function"])
             self._awaits_source, self._awaits_arrow = True, False
         elif found := _NEW_IPYTHON.match(text) or _OLD_IPYTHON.match(text):
             function = (found["function"] or "").rpartition(".")[2]
-            frame = Frame(found["path"], int(found.groupdict().get("line", 0)), function)
+            frame = PastedFrame(found["path"], int(found.groupdict().get("line", 0)), function)
             self._awaits_source, self._awaits_arrow = False, True
         elif _NOTEBOOK_CELL.match(text):
-            frame = Frame(_CELL, 0, "")
+            frame = PastedFrame(_CELL, 0, "")
             self._awaits_source, self._awaits_arrow = False, True
         else:
             return False
@@ -169,12 +169,12 @@ class _Reader:
         self.end_stack()
 
 
-def _python_frame(found: re.Match[str], runs_on: bool) -> Frame:
+def _python_frame(found: re.Match[str], runs_on: bool) -> PastedFrame:
     rest = (found["rest"] or "").strip()
     function, _, source = rest.partition(" ")
     if not re.fullmatch(_NAME, function) or "." in function:
         function, source = "", rest
-    return Frame(found["path"], int(found["line"]), function, source.strip() if runs_on else "", runs_on)
+    return PastedFrame(found["path"], int(found["line"]), function, source.strip() if runs_on else "", runs_on)
 
 
 def _is_listing(text: str) -> bool:

@@ -12,7 +12,7 @@ from packaging.version import Version
 from repro.issues.frame_match import fits, is_generated
 from repro.issues.places import Packages, Place
 from repro.issues.release_files import Sources
-from repro.issues.tracebacks import Frame, Report
+from repro.issues.tracebacks import PastedFrame, Report
 from repro.packages.cache import Cache
 from repro.support import progress
 from repro.support.errors import HarnessError, ReproError
@@ -24,13 +24,13 @@ TRACEBACK_LIMIT = 20
 FRAME_LIMIT = 300
 
 T = TypeVar("T")
-Trace = tuple[tuple[Place, Frame], ...]
+Trace = tuple[tuple[Place, PastedFrame], ...]
 Misfits = tuple[tuple[str, int | None], ...]
 """Up to two files that do not fit, each with its checksum in the release."""
 
 
 @dataclass
-class Finding:
+class ReleaseMatch:
     versions: list[str] = field(default_factory=list)
     nearest: list[str] = field(default_factory=list)
     """If none fits: the releases that fit but for one file, which the reporter may have edited."""
@@ -46,14 +46,14 @@ class Finding:
         return self.versions or self.nearest
 
 
-def identify(report: Report, packages: Packages, cache: Cache) -> dict[str, Finding]:
+def identify(report: Report, packages: Packages, cache: Cache) -> dict[str, ReleaseMatch]:
     """A finding for each package that the tracebacks pass through, outermost first."""
     findings = {}
     for package, traces in _traces(report, packages).items():
         try:
             finding = _Search(package, Sources(cache, package)).find(traces)
         except ReproError as error:
-            finding = Finding(unread=str(error))
+            finding = ReleaseMatch(unread=str(error))
         if finding:
             findings[package] = finding
     return findings
@@ -81,7 +81,7 @@ class _Search:
         self._ends = [version for series in self._series for version in dict.fromkeys((series[0], series[-1]))]
         self._unread: dict[str, str] = {}
 
-    def find(self, traces: Sequence[Trace]) -> Finding | None:
+    def find(self, traces: Sequence[Trace]) -> ReleaseMatch | None:
         """None if the frames turn out to be the reporter's own files."""
         listings = self._each(self._ends, self._sources.files, "listing").values()
         results = []
@@ -97,16 +97,16 @@ class _Search:
             first = self._unread[min(self._unread, key=Version)]
             unread = f"{len(self._unread)} of {len(self._sources.versions)} releases failed. {first}"
         if not results:
-            return Finding(unread=unread) if unread else None
+            return ReleaseMatch(unread=unread) if unread else None
         exact, near = zip(*results, strict=True)
         common = set.intersection(*exact)
         versions = common or set.union(*exact)
         nearest = set() if versions else set.intersection(*near)
-        return Finding(
+        return ReleaseMatch(
             _ordered(versions), _ordered(nearest), bool(versions) and not common, unread, self._sources.versions
         )
 
-    def _find_one(self, frames: dict[str, list[Frame]]) -> tuple[set[str], set[str]]:
+    def _find_one(self, frames: dict[str, list[PastedFrame]]) -> tuple[set[str], set[str]]:
         """The releases that fit, and those that nearly do."""
 
         def compare(versions: Iterable[str]) -> dict[str, Misfits]:
@@ -121,7 +121,7 @@ class _Search:
         exact = {version for version, misfits in seen.items() if not misfits}
         return exact, {version for version, misfits in seen.items() if len(misfits) == 1 and len(frames) > 2}
 
-    def _misfits(self, version: str, frames: dict[str, list[Frame]]) -> Misfits:
+    def _misfits(self, version: str, frames: dict[str, list[PastedFrame]]) -> Misfits:
         listing = self._sources.files(version)
 
         def is_misfit(file: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from repro.judging import repeats
@@ -30,22 +31,11 @@ class _Evidence:
         self.passes = 1
 
     def probe(self, points: Sequence[str]) -> list[str]:
-        """One `bug` is certain; a `pass` may be luck."""
         while wanted := {self._identity(point): point for point in points if self._verdict(point) is None}:
-            self._run(list(wanted.values()))
+            self.run(list(wanted.values()))
         return [self._verdict(point) or "" for point in points]
 
-    def confirms(self, failing: str, passing: str, least_rounds: int) -> bool:
-        """The search chose the two by their verdicts, so its own runs prove nothing."""
-        failed: list[bool] = []
-        while repeats.is_worth_repeating(failed, least_rounds):
-            one, other = self._run([failing, passing])
-            if other != "pass":
-                return False
-            failed.append(one == "bug")
-        return repeats.is_shown(failed, least_rounds)
-
-    def _run(self, points: Sequence[str]) -> Sequence[str]:
+    def run(self, points: Sequence[str]) -> Sequence[str]:
         verdicts = self._sample(points)
         for point, verdict in zip(points, verdicts, strict=True):
             self._seen[self._identity(point)].append(verdict)
@@ -79,6 +69,6 @@ def bisect(
             return Bisection("equal ends", line, was_fixed=first == "pass")
         boundary = locate(line, evidence.probe)
         sides = (boundary.before, boundary.after)
-        if evidence.confirms(*(sides if first == "bug" else sides[::-1]), least_rounds):
+        if repeats.confirms(partial(evidence.run, sides if first == "bug" else sides[::-1]), least_rounds):
             return Bisection("confirmed", line, boundary, first == "bug")
     return Bisection("unconfirmed", line, boundary, first == "bug")

@@ -8,7 +8,7 @@ from repro.judging import repeats
 from repro.model.results import CellResult
 
 Outcome = Literal["cannot-tell", "breaks", "still-open", "partial", "closes"]
-Change = Literal["unrun", "fixed", "maybe fixed", "unfixed", "broken", "maybe broken", "healthy", "unusable"]
+Effect = Literal["unrun", "fixed", "maybe fixed", "unfixed", "broken", "maybe broken", "healthy", "unusable"]
 EXIT_CODES: dict[Outcome, int] = {"cannot-tell": 3, "breaks": 1, "still-open": 1, "partial": 1, "closes": 0}
 NAMES_SHOWN = 8
 # A bug that is still there needs no proof, but its rate tells whether it is intermittent.
@@ -23,7 +23,7 @@ class Pair:
     before: list[CellResult] = field(default_factory=list)
     after: list[CellResult] = field(default_factory=list)
 
-    def change(self, least_rounds: int = 1) -> Change:
+    def change(self, least_rounds: int = 1) -> Effect:
         before, after = ([run.verdict for run in runs] for runs in (self.before, self.after))
         if "error" in before + after:
             return "unrun"
@@ -100,7 +100,7 @@ def doubt_about(base: Sequence[CellResult]) -> str:
 def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, least_rounds: int = 1) -> Decision:
     """`own` are the report's cells, `others` those of the library's other cases. `differ` is false for equal code."""
 
-    def having(pairs: Sequence[Pair], *changes: Change) -> list[Pair]:
+    def having(pairs: Sequence[Pair], *changes: Effect) -> list[Pair]:
         return [pair for pair in pairs if pair.change(least_rounds) in changes]
 
     every = [*own, *others]
@@ -137,9 +137,8 @@ def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, lea
 
 def tally(runs: Sequence[CellResult]) -> str:
     """The verdict that matters most, and how often it came."""
-    verdicts: list[str] = [run.verdict for run in runs]
-    worst = min(verdicts, key=lambda verdict: (verdict != "bug", verdict == "pass"), default="not run")
-    return f"{worst} in {verdicts.count(worst)} of {len(runs)} runs" if len(runs) > 1 else worst
+    worst = repeats.most_telling(runs).verdict if runs else "not run"
+    return f"{worst} in {sum(run.verdict == worst for run in runs)} of {len(runs)} runs" if len(runs) > 1 else worst
 
 
 def _how(unfixed: Sequence[Pair]) -> str:

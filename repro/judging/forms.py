@@ -40,7 +40,7 @@ class Form:
     @cached_property
     def axes(self) -> list[str]:
         axes = [axis for axis in dict.fromkeys(self.info.varies) if axis != self.info.library]
-        axes += [WRITER] * any(WRITER in cell.params for cell in self.cells)
+        axes += [WRITER] if any(WRITER in cell.params for cell in self.cells) else []
         # Results need not say what varies. The stack then tells the cells apart.
         places = [(cell.subject, _spot(cell, axes), cell.stack) for cell in self.trials]
         return [STACK, *axes] if len(set(places)) > len({place[:2] for place in places}) else axes

@@ -44,7 +44,7 @@ class History:
     def in_words(self, versions: Iterable[str], caveat: bool = True) -> str:
         """The ranges as one phrase, which says so if they leave out patch releases."""
         text = ", ".join(self.ranges(versions))
-        return text + " (one per minor)" * (caveat and self.is_sampled and " to " in text)
+        return text + (" (one per minor)" if caveat and self.is_sampled and (" to " in text) else "")
 
     def _are_neighbours(self, older: str, newer: str) -> bool:
         if not self.has((older, newer)) or self._places[newer] != self._places[older] + 1:

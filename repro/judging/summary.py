@@ -24,7 +24,7 @@ class Summary:
     info: CaseInfo
     status: Status
     affected: str
-    """Versions of `info.library`, such as "2.5.0 to 2.10.2" or "2.4.0 with gym 0.11.0"."""
+    """Versions of `info.library`, such as "2.5.0 to 2.10.2" or "2.4.0 with helper 0.11.0"."""
     fix: str
     workaround: str
     """Empty unless its control passed wherever the bug showed."""
@@ -52,7 +52,7 @@ def summary_of(form: Form) -> Summary:
     proven = {(cell.subject, form.spot(cell)) for cell in form.cells if cell.control and cell.verdict == "pass"}
     works = all((subject, spot) in proven for subject, spots in failed.items() for spot in spots)
     status, fix = _fix(form, verdicts, failed)
-    return Summary(form.info, status, _affected(form, verdicts, failed), fix, form.info.workaround * works)
+    return Summary(form.info, status, _affected(form, verdicts, failed), fix, (form.info.workaround if works else ""))
 
 
 def _without_bug(form: Form) -> Summary:
@@ -62,8 +62,8 @@ def _without_bug(form: Form) -> Summary:
         return Summary(form.info, "not run", affected, "fix not known", "")
     unclear = sorted({cell.verdict for cell in ran} - {"pass"})
     if passed := dict.fromkeys(cell.subject for cell in ran if cell.verdict == "pass"):
-        affected = f"none seen; passes on {form.named(passed)}" + f"; some cells are {' or '.join(unclear)}" * bool(
-            unclear
+        affected = f"none seen; passes on {form.named(passed)}" + (
+            f"; some cells are {' or '.join(unclear)}" if unclear else ""
         )
     else:
         affected = f"not known; every cell is {' or '.join(unclear)}"
@@ -89,7 +89,7 @@ def _affected(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]])
 
 def _clause(form: Form, subjects: list[Subject], conditions: Iterable[tuple[str, frozenset[str]]]) -> str:
     needs = " and ".join(f"{axis_name(axis)} {form.history_of(axis).in_words(values)}" for axis, values in conditions)
-    return form.named(subjects) + f" with {needs}" * bool(needs)
+    return form.named(subjects) + (f" with {needs}" if needs else "")
 
 
 def _fix(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]]) -> tuple[Status, str]:
@@ -102,7 +102,7 @@ def _fix(form: Form, verdicts: _Verdicts, failed: dict[Subject, set[Spot]]) -> t
     if not releases:
         return "unsettled", f"passes on {cured}" if cured else "fix not known"
     status, text = _released_fix(form, verdicts, releases, spots)
-    return status, text + f"; passes on {cured}" * bool(cured)
+    return status, text + (f"; passes on {cured}" if cured else "")
 
 
 def _released_fix(form: Form, verdicts: _Verdicts, failed: list[Subject], spots: set[Spot]) -> tuple[Status, str]:
@@ -117,20 +117,22 @@ def _released_fix(form: Form, verdicts: _Verdicts, failed: list[Subject], spots:
         if state == "pass":
             if complete and history.is_whole and not states:
                 return "fixed", f"fixed in {version}"
-            return "unsettled", f"passes in {version}" + f"; {_told(states, history)}" * bool(states)
+            return "unsettled", f"passes in {version}" + (f"; {_told(states, history)}" if states else "")
         states[state].append(version)
     if complete and set(states) <= {"n/a"}:
         if form.is_script or not history.is_whole:
             # For a script, n/a means that a release could not be installed, and it may have the fix.
             return "unsettled", f"still fails in {last.id}, the newest that ran"
         # A newer release may well write good files.
-        text = NO_FIX + " for these files" * (WRITER in form.axes and all(spot[-1] != last.id for spot in spots))
+        text = NO_FIX + (
+            " for these files" if WRITER in form.axes and all(spot[-1] != last.id for spot in spots) else ""
+        )
         if returned := _return(form, verdicts, failed, spots):
             text = f"came back in {returned}; no later release has the fix"
-        return "open", text + f"; {_told(states, history)}" * bool(states)
+        return "open", text + (f"; {_told(states, history)}" if states else "")
     if set(states) == {"not run"}:
         return "unsettled", "later releases were not run"
-    return "unsettled", "fix not known" + f"; {_told(states, history)}" * bool(states)
+    return "unsettled", "fix not known" + (f"; {_told(states, history)}" if states else "")
 
 
 def _return(form: Form, verdicts: _Verdicts, failed: list[Subject], spots: set[Spot]) -> str:

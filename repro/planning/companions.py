@@ -5,6 +5,7 @@ from repro.model.artifacts import Artifact
 from repro.model.constraints import Constraints, admits, exact_version, parsed
 from repro.model.revision import Revision
 from repro.model.stack import Stack
+from repro.packages.declarations import applying
 from repro.support.errors import Unsuitable
 
 
@@ -30,10 +31,14 @@ def companion_files(matrix: Matrix, stack: Stack, revision: Revision, constraint
     home = constraints.home or revision.name
     pins = {
         need.name: pin
-        for need in map(parsed, [*constraints.frozen, *constraints.flags])
+        for need in applying([*constraints.frozen, *constraints.flags], stack.python)
         if (pin := exact_version(need))
     }
-    asked = [need for need in map(parsed, [home, *constraints.needs, *constraints.flags]) if need.name != revision.name]
+    asked = [
+        need
+        for need in applying([home, *constraints.needs, *constraints.flags], stack.python)
+        if need.name != revision.name
+    ]
     for name in dict.fromkeys(need.name for need in asked if matrix.is_layered(need.name)):
         needs = [need for need in asked if need.name == name]
         is_needed = name == home or name in chosen or any(parsed(text).name == name for text in constraints.needs)

@@ -55,7 +55,7 @@ class Reporter:
         missing = len(self._planned) - len(cells)
         problem = ""
         if not self._planned:
-            problem = "No cell was chosen." + " Try --matrix=full." * (self._config.option.matrix == "core")
+            problem = "No cell was chosen." + (" Try --matrix=full." if self._config.option.matrix == "core" else "")
         elif missing:
             problem = f"This run is partial: {missing} of {len(self._planned)} cells did not finish."
         elif all(cell.verdict == "n/a" for cell in cells):

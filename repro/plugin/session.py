@@ -187,5 +187,5 @@ class CatalogueSession:
             words += [f"--source={without_credentials(option.source)}", f"--stack={cell.environment.stack.name}"]
         flags = {"--ref": option.ref, "--backend": option.backend, "--cell-timeout": option.cell_timeout}
         words += [f"{flag}={value}" for flag, value in flags.items() if value]
-        words += ["--fresh"] * option.fresh + [f"--repeat={option.repeat}"] * (option.repeat > 1)
+        words += (["--fresh"] if option.fresh else []) + ([f"--repeat={option.repeat}"] if option.repeat > 1 else [])
         return shlex.join([*words, "-k", cell.id])

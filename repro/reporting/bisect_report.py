@@ -1,7 +1,7 @@
 """A bisection in words."""
 
 from repro.judging.comparison import tally
-from repro.model.results import CellResult
+from repro.judging.repeats import most_telling
 from repro.reporting.pins import differences
 from repro.support.text import one_line
 from repro.workflows.bisect import Finding
@@ -25,7 +25,7 @@ def _lines(finding: Finding) -> list[str]:
         runs = finding.runs.get(point)
         if not runs:
             return "it installs the same code as one that was run"
-        run = _telling(runs)
+        run = most_telling(runs)
         return f"{tally(runs)} on {run.stack}" + (f": {run.detail[:160]} {run.advice}" if run.detail else "")
 
     if status == "unusable":
@@ -59,7 +59,3 @@ def _lines(finding: Finding) -> list[str]:
     if finding.point_count > len(finding.runs):
         lines.append(f"It is not necessarily the only change: {len(finding.runs)} of {finding.point_count} were run.")
     return lines
-
-
-def _telling(runs: list[CellResult]) -> CellResult:
-    return min(runs, key=lambda run: (run.verdict != "bug", run.verdict == "pass"))

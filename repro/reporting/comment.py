@@ -55,7 +55,7 @@ def _answer(answer: ReportLine) -> str:
     """A list, since four columns of sentences do not fit a table of this width."""
     words = [*_bold(answer.name), *_report(answer.report)]
     words = [*words[:-1], "".join(words[-1:]) + ":"]
-    words += _words(answer.affected + "," * bool(answer.fix)) + _bold(answer.fix)
+    words += _words(answer.affected + ("," if answer.fix else "")) + _bold(answer.fix)
     words[-1] += "."
     return _item(words + _words(answer.advice))
 

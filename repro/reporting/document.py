@@ -68,26 +68,26 @@ def document_of(results: Results) -> Document:
 
 
 def name_of(info: CaseInfo) -> str:
-    return info.case + " (distilled)" * info.distilled
+    return info.case + (" (distilled)" if info.distilled else "")
 
 
 def _difference(difference: notices.Difference) -> str:
     first, *rest = difference.cells
-    where = first.id + " (distilled)" * first.distilled + f" and {len(rest):,} more" * bool(rest)
-    return f"{where}: {difference.change}" + f": {first.detail[:200]}" * bool(first.detail)
+    where = first.id + (" (distilled)" if first.distilled else "") + (f" and {len(rest):,} more" if rest else "")
+    return f"{where}: {difference.change}" + (f": {first.detail[:200]}" if first.detail else "")
 
 
 def _answer(form: Form, summary: Summary) -> ReportLine:
     info = summary.info
     if summary.shows_bug:
         affected, fix = f"{info.library} {summary.affected}", summary.fix
-        advice = f"Workaround: {summary.workaround}" * bool(summary.workaround)
+        advice = f"Workaround: {summary.workaround}" if summary.workaround else ""
         if info.distilled and info.note:
             # It says where the real code is, and how to run that.
             advice = ". ".join(filter(None, (advice, info.note)))
     else:
         affected, fix = f"{info.library}: {summary.affected}", ""
-        advice = (info.note or next((cell.detail for cell in form.cells), "")) * (summary.status == "not run")
+        advice = info.note or next((cell.detail for cell in form.cells), "") if summary.status == "not run" else ""
     return ReportLine(info.case, name_of(info), info.report or "", affected, fix, advice)
 
 
@@ -144,9 +144,16 @@ def legend(forms: list[Form], grids: list[Grid]) -> list[str]:
     labels = (label for grid in grids for label in (*grid.columns, *(row.versions for row in grid.rows)))
     sampled = dict.fromkeys(axis for grid in grids for axis in sampled_axes(grid))
     return [
-        f"{REPORTERS} includes the reporter's version." * any(REPORTERS in label for label in labels),
-        "Distilled: the mechanism is rebuilt without the reported code." * any(form.info.distilled for form in forms),
-        f"Ranges of {' and '.join(sampled)} hold one release per minor, not the patch releases between."
-        * bool(sampled),
-        "Releases that were not run may be affected too." * notices.leaves_out_releases(forms),
+        (f"{REPORTERS} includes the reporter's version." if any(REPORTERS in label for label in labels) else ""),
+        (
+            "Distilled: the mechanism is rebuilt without the reported code."
+            if any(form.info.distilled for form in forms)
+            else ""
+        ),
+        (
+            f"Ranges of {' and '.join(sampled)} hold one release per minor, not the patch releases between."
+            if sampled
+            else ""
+        ),
+        ("Releases that were not run may be affected too." if notices.leaves_out_releases(forms) else ""),
     ]

@@ -48,7 +48,7 @@ class Grid:
 
     @property
     def corner(self) -> str:
-        return "read by " * (WRITER in self.form.axes) + self.form.info.library
+        return ("read by " if WRITER in self.form.axes else "") + self.form.info.library
 
     def text(self, slot: Slot) -> str:
         words = (f"{mark.verdict} ({self.notes[mark]})" if mark.reason else mark.verdict for mark in slot.marks)
@@ -103,8 +103,8 @@ def grid_of(form: Form) -> Grid:
 def sampled_axes(grid: Grid) -> list[str]:
     """The axes whose ranges in this grid leave out patch releases."""
     form = grid.form
-    ranged = [form.info.library] * any(" to " in label for label in grid.columns)
-    ranged += form.axes * any(" to " in row.versions for row in grid.rows)
+    ranged = [form.info.library] if any(" to " in label for label in grid.columns) else []
+    ranged += form.axes if any(" to " in row.versions for row in grid.rows) else []
     return [axis for axis in ranged if axis != WRITER and form.history_of(axis).is_sampled]
 
 
@@ -163,4 +163,4 @@ def _column(form: Form, subjects: list[Subject]) -> str:
 
 
 def _star(form: Form, axis: str, versions: Sequence[str]) -> str:
-    return REPORTERS * any(is_meant(form.info.reporter.get(axis), version) for version in versions)
+    return REPORTERS if any(is_meant(form.info.reporter.get(axis), version) for version in versions) else ""

@@ -21,7 +21,11 @@ def tally(results: Results) -> str:
     parts = [f"{counts[verdict]:,} {verdict}" for verdict in get_args(Verdict) if counts[verdict]]
     if total := controls.total():
         parts.append(f"{controls[True]:,} of {counted(total, 'control')} passed")
-    return f"{counted(len(results.cells), 'cell')} on {results.platform}" + f": {', '.join(parts)}" * bool(parts) + "."
+    return (
+        f"{counted(len(results.cells), 'cell')} on {results.platform}"
+        + (f": {', '.join(parts)}" if parts else "")
+        + "."
+    )
 
 
 def warnings(results: Results) -> list[str]:

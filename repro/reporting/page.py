@@ -106,7 +106,7 @@ def _form(grid: Grid, real: dict[str, str], numbers: dict[int, int]) -> dict[str
         "note": info.note,
         "reporter": ", ".join(f"{name} {version}" for name, version in info.reporter.items()),
         "affected": summary.affected,
-        "fix": summary.fix * summary.shows_bug,
+        "fix": (summary.fix if summary.shows_bug else ""),
         "workaround": summary.workaround,
         "corner": grid.corner,
     }

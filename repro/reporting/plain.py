@@ -43,9 +43,9 @@ def _table(table: Table) -> list[str]:
         widths = natural_widths(table.rows)
         parts = [(list(range(len(widths))), shrunk(widths, WIDTH - len(_GAP) * (len(widths) - 1)))]
     lines = wrap(table.title, WIDTH)
-    indent = _GAP * table.is_grid
+    indent = _GAP if table.is_grid else ""
     for number, (columns, widths) in enumerate(parts):
-        lines += [""] * (number > 0)
+        lines += [""] if number > 0 else []
         header, *rows = ([row[column] for column in columns] for row in table.rows)
         body = [line for row in rows for line in _row(row, widths)]
         lines += [indent + line for line in _header(header, widths) + body]

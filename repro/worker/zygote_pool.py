@@ -44,7 +44,7 @@ class Child:
         while self.status is None:
             awaited = [self._report] + ([also.fileno()] if also else [])
             remaining = max(0.0, deadline - time.monotonic())
-            ready, _, _ = select.select(awaited + [self._output] * self._output_open, [], [], remaining)
+            ready, _, _ = select.select(awaited + ([self._output] if self._output_open else []), [], [], remaining)
             if self._output in ready:
                 chunk = os.read(self._output, 2**20)
                 self._output_open = bool(chunk)

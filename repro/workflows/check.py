@@ -1,11 +1,12 @@
 """`check`: runs a reproduction, and the library's other cases, on both sides of a change."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from repro.catalogue.case import Case
 from repro.judging.comparison import Decision, Pair, decide, doubt_about, gather_others, gather_own
+from repro.judging.repeats import most_telling
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.environment import Environment
@@ -16,6 +17,7 @@ from repro.planning.constraints import alternatives, both_sides, merged
 from repro.running.runner import Runner
 from repro.support.parallel import in_parallel
 from repro.workflows.changes import Change, installed_code
+from repro.workflows.rounds import Rounds
 from repro.workflows.trials import Trial, cells_on, settle
 
 
@@ -32,41 +34,9 @@ class Comparison:
     @property
     def cells(self) -> list[CellResult]:
         """Of each cell's runs, the one that tells most."""
-        sides = [
-            runs
-            for pairs in (self.own, self.others)
-            for side in ("before", "after")
-            for pair in pairs
-            if (runs := getattr(pair, side))
-        ]
-        telling = (min(runs, key=lambda run: (run.verdict != "bug", run.verdict == "pass")) for runs in sides)
-        return list({id(run): run for run in telling}.values())
-
-
-@dataclass
-class _Rounds:
-    """Pairs the cells of both sides by name, and runs a pair again when asked."""
-
-    runner: Runner
-    cells: dict[Pair, tuple[Cell, Cell]] = field(default_factory=dict)
-
-    def paired(self, base: Sequence[Cell], head: Sequence[Cell]) -> list[Pair]:
-        later = {cell.name: cell for cell in head}
-        # A head that removes a case's module has one n/a cell in place of all that the base has.
-        absent = {cell.reproduction: cell for cell in head if cell.inapplicable}
-        pairs = []
-        for before in base:
-            if after := later.get(before.name) or absent.get(before.reproduction):
-                pairs.append(Pair(before.name, [self.runner.result(before)], [self.runner.result(after)]))
-                self.cells[pairs[-1]] = (before, after)
-        return pairs
-
-    def __call__(self, pairs: Sequence[Pair]) -> None:
-        cells = [cell.again(len(pair.before)) for pair in pairs for cell in self.cells[pair]]
-        results = iter(self.runner.run(cells, f"round {len(pairs[0].before) + 1} of {pairs[0].name}, base and head"))
-        for pair in pairs:
-            pair.before.append(next(results))
-            pair.after.append(next(results))
+        pairs = [*self.own, *self.others]
+        sides = [*(pair.before for pair in pairs), *(pair.after for pair in pairs)]
+        return list({run.id: run for run in map(most_telling, filter(None, sides))}.values())
 
 
 @dataclass(frozen=True)
@@ -108,7 +78,7 @@ def compare(
                 "cannot-tell", "The case is distilled, so it does not run the change. Check with a script of your own."
             )
         )
-    rounds = _Rounds(runner)
+    rounds = Rounds(runner)
     attempts = list(_attempts(rounds, reproduction, change, flags, least_rounds))
     attempt = min(attempts, key=lambda one: (not one.is_final, not (one.passes or one.is_sound), not one.pairs))
     for side, environment in (("base", attempt.before), ("head", attempt.after)):
@@ -133,7 +103,7 @@ def compare(
 
 
 def _attempts(
-    rounds: _Rounds, reproduction: Reproduction, change: Change, flags: Constraints, least_rounds: int
+    rounds: Rounds, reproduction: Reproduction, change: Change, flags: Constraints, least_rounds: int
 ) -> Iterator[_Attempt]:
     """Until the base shows the bug, or no environment is left in which it might."""
     runner, made = rounds.runner, list[_Attempt]()
@@ -176,7 +146,7 @@ def _is_covered(reproduction: Reproduction, environment: Environment, earlier: _
 
 
 def _other_pairs(
-    rounds: _Rounds, cases: Sequence[Case], change: Change, flags: Constraints, model: Environment
+    rounds: Rounds, cases: Sequence[Case], change: Change, flags: Constraints, model: Environment
 ) -> list[Pair]:
     """Each runs on the head; and on the base, where it does not pass there."""
     runner = rounds.runner

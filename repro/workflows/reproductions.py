@@ -19,18 +19,30 @@ class Named(Protocol):
     def about(self, library: str, varies: Sequence[str] = ()) -> Reproduction: ...
 
 
+class DistilledCase(UsageError):
+    """It rebuilds a mechanism, and runs no code of the library."""
+
+
 @dataclass(frozen=True)
-class Report:
+class _Cases:
+    """Those of one report."""
+
     cases: list[Case]
 
     def about(self, library: str, varies: Sequence[str] = ()) -> Case:
-        fitting = [case for case in self.cases if case.library == library]
+        real = [case for case in self.cases if not case.declared.distilled]
+        fitting = [case for case in real if case.library == library] or [
+            case for case in self.cases if case.library == library
+        ]
         if len(fitting) > 1:
             raise UsageError(f"That report has several cases. Name one of {', '.join(case.name for case in fitting)}.")
-        if fitting or (self.cases[0].declared.distilled and len(self.cases) == 1):
-            return (fitting or self.cases)[0]
-        first = self.cases[0]
-        raise UsageError(f"{first.name} is about {first.library}, not {library}. Name that library or its checkout.")
+        if fitting:
+            return fitting[0]
+        if not real:
+            raise DistilledCase(f"The case is distilled, so it does not run {library}. Use a script of your own.")
+        raise UsageError(
+            f"{real[0].name} is about {real[0].library}, not {library}. Name that library or its checkout."
+        )
 
 
 def is_file(text: str) -> bool:
@@ -47,4 +59,4 @@ def read_reproduction(
         raise UsageError(
             "--match and --with-file are for a script; a case has its own symptom and files. Leave them out."
         )
-    return Report(cases)
+    return _Cases(cases)

@@ -20,6 +20,7 @@ from repro.planning.constraints import merged
 from repro.running.runner import Runner
 from repro.support.errors import UsageError
 from repro.support.parallel import in_parallel
+from repro.workflows.intermittence import confirmed
 from repro.workflows.trials import Trial, cells_on, settle
 
 CELL_LIMIT = 5000
@@ -44,7 +45,8 @@ def try_across(
     trials = [Trial(constraints, partial(cells_at, runner, reproduction, group)) for group in groups]
     settle(runner, trials)
     known = {name: _known(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
-    found = results.complete([result for trial in trials for result in trial.results], [reproduction.info], known)
+    first_runs = {cell: result for trial in trials for cell, result in zip(trial.cells, trial.results, strict=True)}
+    found = results.complete(confirmed(runner, first_runs), [reproduction.info], known)
     found.yanked = [f"{one.name} {one.subject.id}" for axis in axes for one in axis if one.offer.yanked]
     return found
 

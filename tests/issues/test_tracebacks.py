@@ -11,7 +11,7 @@ from repro.catalogue.cases import Catalogue
 from repro.issues.frame_match import fits
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages, Place
-from repro.issues.tracebacks import Frame, parse
+from repro.issues.tracebacks import PastedFrame, parse
 
 SOURCE = """\
 class Oven:
@@ -181,7 +181,7 @@ def test_a_path_gives_its_package(path, place):
     ],
 )
 def test_line_function_and_source_must_all_fit(line, function, source, expected):
-    assert fits(Frame(FILE, line, function, source), SOURCE) is expected
+    assert fits(PastedFrame(FILE, line, function, source), SOURCE) is expected
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -359,7 +359,13 @@ def test_a_new_report_gets_a_case_file_and_a_command_in_which_pasted_text_stays_
     assert (symptom.type, symptom.inside) == ("OSError", "tinylib.oven:heat")
     assert re.search(symptom.message, f"at 0x55 {message}") and not re.search(symptom.message, "something else")
     *words, match = shlex.split(new["command"])
-    assert words == ["repro", "try", "bug.py", "--across=tinylib>=1.0.0,<=1.2.0,!=1.1.0", "--stack=old"]
+    assert words == [
+        "repro",
+        "try",
+        "bug.py",
+        "--across=tinylib>=1.0.0,<=1.2.0,!=1.1.0",
+        "--with=engine>=1.0.0,<=1.0.2",
+    ]
     assert re.search(match.removeprefix("--match="), f"OSError: at 0x55 {message}")
     text = triage(report, "-")
     assert new["command"] in text and new["file"] in text and not re.search("\x1b|\u202e|##\\[", text)

@@ -94,3 +94,15 @@ def test_a_range_never_covers_a_release_that_was_left_out(project):
     project.write("bug.py", SCRIPT)
     shown = project.repro("try", "bug.py", "--across=toylib>=1.4,<=1.6,!=1.5").stdout
     assert "1.4, 1.6" in shown and "1.4 to 1.6" not in shown and "no release has the fix" not in shown
+
+
+def test_an_intermittent_bug_is_not_fixed_by_a_lucky_run(project):
+    unlucky = "int(os.environ['PYTHONHASHSEED']) % 2 == toylib.FORMAT % 2"
+    script = f"import os, toylib\nassert not ({unlucky})"
+    cells = attempt(project, script, "--across=toylib>=1.0,<=1.3")
+    assert set(verdicts(cells).values()) == {"bug"} and cells[0]["detail"].startswith("in ")
+
+
+def test_a_case_on_each_release(project):
+    cells = project.json("try", "toy/toylib#1", "--across=toylib<=1.3,!=1.1")[1]["cells"]
+    assert verdicts(cell for cell in cells if not cell["control"]) == {"1.0": "n/a", "1.2": "pass", "1.3": "bug"}
