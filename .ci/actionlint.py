@@ -2,12 +2,19 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
-from repro.envs import conda
-from repro.envs.cache import Cache
+from repro.packages import conda
+from repro.packages.cache import Cache
 
 cache = Cache()
-prefix = cache.folder(
-    "tools", "actionlint", lambda folder: conda.install(cache, conda.solve(cache, ["actionlint"]), folder)
-)
-sys.exit(subprocess.call([prefix / "bin" / "actionlint", "-oneline", "-verbose"]))
+
+
+def install(folder: Path) -> None:
+    packages = conda.solve(cache, ["actionlint"])
+    if isinstance(packages, str):
+        sys.exit(packages)
+    conda.install(cache, packages, folder)
+
+
+sys.exit(subprocess.call([cache.folder("tools", "actionlint", install) / "bin" / "actionlint", "-oneline", "-verbose"]))

@@ -26,7 +26,8 @@ REPRO = Path(sys.executable).with_name("repro")
 REAL_INDEX = index_url()
 # Docker images and builds need the real ones.
 REAL_PACKAGES = {"py-rattler", "setuptools", "setuptools-scm", "vcs-versioning", "wheel", "packaging", "flit-core"}
-REAL_PACKAGES |= {"tomli", "typing-extensions"}
+REAL_PACKAGES |= {"tomli", "typing-extensions", "pytest", "pluggy", "iniconfig", "pygments", "py", "six", "attrs"}
+REAL_PACKAGES |= {"exceptiongroup", "funcsigs", "colorama"}
 VERSIONS = [f"1.{minor}" for minor in range(16)]
 BUGGY = VERSIONS[3:11]
 UNIMPORTABLE = "1.8"

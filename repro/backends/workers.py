@@ -19,6 +19,7 @@ from repro.support.single_flight import SingleFlight
 
 # Beyond the job's own limits: enough for the slowest import of a stack.
 PATIENCE_SECONDS = 700
+SUITE_SECONDS = 24 * 3600
 
 
 class _Reply(msgspec.Struct):
@@ -51,7 +52,9 @@ class Worker:
         future = self._waiting[number] = Future()
         try:
             self._send(msgspec.structs.replace(job, id=number))
-            answer = future.result(0 if self.broken else 2 * job.timeout + PATIENCE_SECONDS)
+            answer = future.result(
+                0 if self.broken else SUITE_SECONDS if job.is_suite else 2 * job.timeout + PATIENCE_SECONDS
+            )
         except TimeoutError:
             answer = _Reply(number, fault=self._noise or "it does not answer")
         finally:

@@ -9,14 +9,16 @@ import msgspec
 from repro.cli import options, session
 from repro.judging.comparison import EXIT_CODES, Decision
 from repro.model import results
-from repro.model.results import CaseInfo
 from repro.planning.constraints import merged
 from repro.reporting import check_report, outputs
+from repro.reporting.check_summary import summary_of
 from repro.sources.mirrors import is_url
 from repro.sources.pull_requests import UnknownChange
 from repro.sources.requirements import requirement
+from repro.support import files
 from repro.support.errors import UsageError
 from repro.workflows import changes
+from repro.workflows.change_tests import closed_cases, tests_of
 from repro.workflows.check import Comparison, compare
 from repro.workflows.reproductions import DistilledCase, Named, is_file
 
@@ -24,13 +26,15 @@ _FORMS = "Name the change: --source with --pr or --base, or --release with --pat
 
 
 @click.command("check")
-@click.argument("reproduction")
+@click.argument("reproduction", required=False)
 @options.source
 @click.option("--pr", type=click.IntRange(1), metavar="N", help="A pull request of the source.")
 @click.option("--base", metavar="REF", help="The commit before the change; with --pr, its target branch.")
 @click.option("--head", metavar="REF", help="The commit after the change. Default: the working tree.")
 @click.option("--release", metavar="REQ", help="The release that --patch changes.")
 @click.option("--patch", type=click.Path(path_type=Path), metavar="FILE", help="From git diff or git format-patch.")
+@click.option("--description", type=click.Path(path_type=Path), metavar="FILE", help="The pull request's text.")
+@click.option("--gate", is_flag=True, help="Exit 1 for breaks, and 0 for every other outcome.")
 @options.repeat
 @options.session
 @options.out
@@ -39,42 +43,56 @@ _FORMS = "Name the change: --source with --pr or --base, or --release with --pat
 def command(
     ctx: click.Context,
     /,
-    reproduction: str,
+    reproduction: str | None,
     source: str | None,
     pr: int | None,
     base: str | None,
     head: str | None,
     release: str | None,
     patch: Path | None,
+    description: Path | None,
+    gate: bool,
     repeat: int,
     out: Path | None,
     as_json: bool,
     **flags: Any,
 ) -> int:
-    """Does this change close the report? Exits 0 for closes; 1 for breaks, still-open or partial; 3 for cannot-tell."""
+    """Does this change close the report? With no REPRODUCTION, its own tests are the evidence.
+
+    Exits 0 for closes; 1 for breaks, still-open or partial; 3 for cannot-tell."""
     is_patch = release and patch and not (source or pr or base or head)
     if not is_patch and not (source and (pr or base) and not (pr and head) and not (release or patch)):
         raise UsageError(_FORMS)
     if out:
         outputs.check_replaceable(out, [*outputs.TABLES, outputs.COMMENT])
+    if not reproduction and (is_patch or flags["match"] or flags["listed"]):
+        raise UsageError("--patch, --match and --with-file need a reproduction: name a script, a test or a case.")
+    said = files.read_text(description) if description else ""
     with session.opened(ctx.obj, session.Flags(**flags), foreign=bool(pr) or is_url(source or "")) as opened:
-        runner, named = opened.runner, opened.reproduction(reproduction)
+        runner, named, tests = opened.runner, reproduction and opened.reproduction(reproduction), None
         try:
-            if release and patch:
-                change = _patched(opened, named, reproduction, release, patch)
+            if release and patch and named:
+                change = _patched(opened, named, str(reproduction), release, patch)
             else:
-                change = changes.of_commits(runner, changes.checkout_of(runner, source or ""), pr, base, head)
-            about = named.about(change.base.name)
+                checkout = changes.checkout_of(runner, source or "")
+                change = changes.of_commits(runner, checkout, pr, base, head)
+            if named:
+                evidence = [named.about(change.base.name)]
+            else:
+                tests = tests_of(checkout, change)
+                evidence = [
+                    *([tests.edited] if tests.edited.selections else []),
+                    *closed_cases(runner.catalogue, checkout, change, said),
+                ]
         except (UnknownChange, DistilledCase) as error:
-            compared = Comparison(
-                Decision("cannot-tell", str(error)), CaseInfo(case=reproduction, report=None, title=reproduction)
-            )
+            compared = Comparison(Decision("cannot-tell", str(error)), [])
         else:
-            compared = compare(runner, about, change, opened.constraints, repeat)
+            compared = compare(runner, evidence, change, opened.constraints, repeat, tests)
     # Branches move, so the command names the commits.
     sides = {"base": compared.base, "head": compared.head}
     commits = {side: subject.id for side, subject in sides.items() if subject and subject.kind == "commit" and not pr}
-    return _show(compared, options.command_line(ctx, commits), out, as_json)
+    _show(compared, options.command_line(ctx, commits), out, as_json)
+    return int(compared.decision.outcome == "breaks") if gate else EXIT_CODES[compared.decision.outcome]
 
 
 def _patched(opened: session.Session, named: Named, reproduction: str, release: str, patch: Path) -> changes.Change:
@@ -86,9 +104,10 @@ def _patched(opened: session.Session, named: Named, reproduction: str, release: 
     return changes.of_patch(opened.runner, need, patch, constraints)
 
 
-def _show(compared: Comparison, command: str, out: Path | None, as_json: bool) -> int:
-    found = results.complete(compared.cells, list(compared.cases or [compared.info]), {})
-    comment = check_report.comment(compared, command)
+def _show(compared: Comparison, command: str, out: Path | None, as_json: bool) -> None:
+    found = results.complete(compared.cells, [*compared.evidence, *compared.cases], {})
+    summary = summary_of(compared, command)
+    comment = check_report.comment(summary)
     if out:
         outputs.write_all(found, out, comment)
     runs = {
@@ -96,7 +115,13 @@ def _show(compared: Comparison, command: str, out: Path | None, as_json: bool) -
         for pair in (*compared.own, *compared.others)
     }
     sides = {"base": compared.base and compared.base.id, "head": compared.head and compared.head.id}
-    extra = {**compared.decision._asdict(), **sides, "runs": runs, "command": command, "comment": comment}
-    text = f"{check_report.terminal(compared, command)}\n\nTo paste into the pull request:\n\n{comment}"
+    extra = {
+        **compared.decision._asdict(),
+        **sides,
+        "runs": runs,
+        "command": command,
+        "summary": summary,
+        "comment": comment,
+    }
+    text = f"{check_report.terminal(summary)}\n\nTo paste into the pull request:\n\n{comment}"
     options.show(as_json, msgspec.structs.asdict(found) | extra, text)
-    return EXIT_CODES[compared.decision.outcome]

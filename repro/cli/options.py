@@ -59,8 +59,8 @@ def command_line(ctx: click.Context, replaced: Mapping[str, object]) -> str:
             given = replaced.get(name, ctx.params[name])
             for value in given if isinstance(given, tuple) else [given]:
                 if isinstance(parameter, click.Argument):
-                    arguments.append(str(value))
-                elif name not in ("as_json", "out") and value is not None:
+                    arguments += [str(value)] if value else []
+                elif name not in ("as_json", "out", "gate") and value is not None:
                     words.append(parameter.opts[0] if value is True else f"{parameter.opts[0]}={value}")
     return without_credentials(shlex.join([*words, *arguments]))
 

@@ -93,7 +93,7 @@ def doubt_about(base: Sequence[CellResult]) -> str:
             return f"On the base the control is {run.verdict}: {_told(run)}"
     if any(run.verdict == "bug" for run in base):
         return ""
-    odd = next((run for run in base if run.verdict != "pass"), None)
+    odd = min((run for run in base if run.verdict != "pass"), key=lambda run: run.verdict == "n/a", default=None)
     return f"The base does not show the bug: {f'it is {odd.verdict}: {_told(odd)}' if odd else 'it passes already.'}"
 
 
@@ -113,6 +113,10 @@ def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, lea
         return Decision("cannot-tell", f"{_named(unrun)} could not be run: {_error(unrun[0])}")
     if unsure := having(own, "maybe broken", "broken"):
         return Decision("cannot-tell", f"{unsure[0].name} fails too seldom to blame the change: {unsure[0].rates}.")
+    if not own:
+        return Decision(
+            "cannot-tell", "There is no evidence: no new or edited test ran, and no case of a report that it closes."
+        )
     if doubt := doubt_about([run for pair in own for run in pair.before]):
         return Decision("cannot-tell", doubt)
     fixed, left = having(own, "fixed"), having(own, "unfixed")
@@ -126,7 +130,8 @@ def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, lea
         )
     if not fixed:
         return Decision("still-open", f"No cell that shows the bug passes on the head: {left[0].rates}.{_how(left)}")
-    if left:
+    # A cell that the base cannot judge may still show the bug on the head.
+    if left := left + [pair for pair in having(own, "unusable") if all(run.verdict == "bug" for run in pair.after)]:
         return Decision("partial", f"Fixed: {_named(fixed)}. Not fixed: {_named(left)}.")
     if unrun := having(others, "unrun"):
         return Decision("cannot-tell", f"The bug is gone, but {_named(unrun)} could not be run: {_error(unrun[0])}")

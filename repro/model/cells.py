@@ -1,11 +1,12 @@
 """A cell: one reproduction, with one set of parameters, in one environment."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from repro.model.artifacts import Artifact
 from repro.model.environment import Environment
+from repro.model.job import Selection
 from repro.model.reproduction import Reproduction
 from repro.model.results import WRITER, CellResult, Param, Verdict
 from repro.model.stack import Stack
@@ -26,6 +27,11 @@ class Cell:
     """The reason, if the cell is `n/a`."""
     fresh: bool = False
     seed: int = 0
+    selection: Selection | None = None
+    """With no `test`, the cell is a suite: one process that runs all these tests."""
+    test: str = ""
+    suite: "Cell | None" = None
+    """The run of which this test's is a part."""
 
     @property
     def variant(self) -> str:
@@ -39,17 +45,23 @@ class Cell:
 
     @property
     def id(self) -> str:
-        return f"{self.reproduction.name}[{'-'.join(filter(None, (self.environment.label, self.variant)))}]"
+        return (
+            f"{self.test or self.reproduction.name}[{'-'.join(filter(None, (self.environment.label, self.variant)))}]"
+        )
 
     @property
     def name(self) -> str:
         """The same on every revision. In a writer x reader case, each revision reads its own files."""
         variant = replace(self, params={key: value for key, value in self.params.items() if key != WRITER}).variant
-        return f"{self.reproduction.name}[{variant}]" if variant else self.reproduction.name
+        return f"{self.reproduction.name}[{variant}]" if variant else self.test or self.reproduction.name
 
     def again(self, seed: int) -> "Cell":
         """An independent run: a new interpreter, with another hash seed."""
-        return replace(self, fresh=True, seed=seed, writer=self.writer and self.writer.again(seed))
+        return replace(self, fresh=True, seed=seed, suite=None, writer=self.writer and self.writer.again(seed))
+
+    def part(self, test: str) -> "Cell":
+        """One test of this suite, or of the suite that this test belongs to."""
+        return replace(self, test=test, suite=self.suite or self)
 
     def result(self, verdict: Verdict, backend: str, axes: Collection[str]) -> CellResult:
         """What the plan alone says of the cell. `axes` names the packages whose versions are always given."""
@@ -59,7 +71,7 @@ class Cell:
         return CellResult(
             id=self.id,
             report=info.report,
-            case=info.case,
+            case=self.test or info.case,
             params=dict(self.params),
             control=self.is_control,
             distilled=info.distilled,
@@ -76,6 +88,23 @@ class Cell:
             },
             dependencies={layer.name: layer.version for layer in environment.dependencies},
         )
+
+
+def with_suites(cells: Sequence[Cell]) -> list[Cell]:
+    """Tests that are to run again get one suite for each file and environment."""
+    groups: dict[object, list[Cell]] = {}
+    for cell in cells:
+        if cell.selection and cell.test and not cell.suite:
+            groups.setdefault((cell.reproduction, cell.environment, cell.seed, cell.selection.file), []).append(cell)
+    parts: dict[Cell, Cell] = {}
+    for first, *others in groups.values():
+        assert first.selection is not None
+        wanted = tuple(dict.fromkeys(cell.test for cell in (first, *others)))
+        suite = replace(
+            first, test="", selection=Selection(first.selection.file, wanted, options=first.selection.options)
+        )
+        parts |= {cell: suite.part(cell.test) for cell in (first, *others)}
+    return [parts.get(cell, cell) for cell in cells]
 
 
 def by_environment(cells: Iterable[Cell]) -> dict[Stack, list[list[Cell]]]:

@@ -29,6 +29,8 @@ class Constraints(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     """Modules that the reproduction imports. Only a package that the catalogue knows is added for one."""
     supplied: tuple[str, ...] = ()
     """Modules that a run has missed. An extra that holds one is added."""
+    optional: tuple[str, ...] = ()
+    """Requirements that the project declares for its tests. They supply a module as an extra does."""
     companions: dict[str, str] | None = None
     """In place of those that the matrix gives the revision."""
     preferred: dict[str, str] = {}

@@ -18,6 +18,23 @@ class Folder:
 
     files: Mapping[str, bytes | Path]
 
+    def text(self, name: str) -> str:
+        content = self.files.get(name, b"")
+        return (content.read_bytes() if isinstance(content, Path) else content).decode(errors="replace")
+
+
+class Selection(msgspec.Struct, frozen=True):
+    """Tests of one file, by their node ids or those of their functions and classes."""
+
+    file: str
+    wanted: tuple[str, ...] = ()
+    """All, if empty."""
+    unwanted: tuple[str, ...] = ()
+    share: tuple[int, int] = (0, 1)
+    """Of those, only share K of N, from 0."""
+    done: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
@@ -63,5 +80,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     kept_folder: str = ""
     kept_limit: int = 64 * 2**20
     timeout: float = DEFAULT_TIMEOUT
+    is_suite: bool = False
+    """Then the time limit holds for each test."""
     hang_after: float | None = None
     memory: int = machine.CELL_MEMORY

@@ -24,12 +24,28 @@ class Raised(msgspec.Struct, kw_only=True):
 
 
 class Event(Raised, kw_only=True):
-    kind: Literal["started", "entered", "left", "exception", "ignored", "exit", "imports", "finished"]
+    kind: Literal[
+        "started",
+        "entered",
+        "left",
+        "exception",
+        "ignored",
+        "exit",
+        "imports",
+        "finished",
+        "collected",
+        "testing",
+        "tested",
+    ]
     """`ignored` is an exception that Python printed and dropped, as in `__del__`. Only scripts tell of an `exit`."""
     causes: list[Raised] = []
     by_statement: bool = False
     """A `raise` or `assert` started the exception."""
     status: int = 0
+    tests: list[str] = []
+    test: str = ""
+    outcome: str = ""
+    """pytest's word for how a test ended."""
     where: str = ""
     at_shutdown: bool = False
     frames: list[Frame] = []

@@ -36,6 +36,7 @@ def alternatives(
             [stack.python for stack in matrix.stacks_for(revision.name)] if revision.name in matrix.subjects else []
         )
         yield from points
+        pythons = [] if reproduction.knows_its_axes else pythons
         yield from (
             constraints.with_pythons(f"=={python}.*") for python in dict.fromkeys(pythons) if not constraints.stack
         )

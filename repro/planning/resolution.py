@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
+import msgspec
+
 from repro.catalogue.environment_locks import Resolved
 from repro.catalogue.matrix import Matrix
 from repro.model.artifacts import Artifact, admits_python
@@ -220,6 +222,13 @@ class Resolver:
         if any(module in one.modules for one in (declared, *wheels.values())):
             return request, found
         direct = {parsed(text).name for text in request.declared}
+        for_tests = tuple(
+            f"{text}; extra == 'tests-of-the-project'"
+            for text in (without_marker(need) for need in applying(self.constraints.optional, python))
+        )
+        declared = msgspec.structs.replace(
+            declared, requires=(*declared.requires, *for_tests), extras=(*declared.extras, "tests-of-the-project")
+        )
         holders = {subject: declared} | {name: one for name, one in wheels.items() if name in direct and is_missed}
         offer = IndexOffer(self.cache, request)
         options = list(
@@ -228,12 +237,17 @@ class Resolver:
         if tuple(map(int, python.split("."))) <= LAST_PYTHON_WITH_IMPLIED:
             options += [[name] for name, rule in self._rules.items() if rule.implied and module in rule.modules]
         attempts = [replace(request, declared=[*request.declared, *needs]) for needs in options]
-        attempts += [replace(request, demanded=[*request.demanded, known])] if known and not is_missed else []
+        attempts += (
+            [replace(request, demanded=[*request.demanded, known])]
+            if known and module in (*self.constraints.imports, *self.revision.imports)
+            else []
+        )
         for attempt in attempts:
             try:
                 return attempt, self._resolve(replace(attempt, preferred={**attempt.preferred, **found.versions}))
             except Unsuitable as failure:
-                if attempt is attempts[-1] and not self.lenient:
+                # Tests import much that only some of them need.
+                if attempt is attempts[-1] and not (self.lenient or self.constraints.optional):
                     raise
                 self.notes += [f"what holds {module} cannot be installed: {failure}"] if attempt is attempts[-1] else []
         return request, found

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -13,11 +13,12 @@ from repro.backends.workers import Worker
 from repro.catalogue.matrix import Matrix
 from repro.judging.failures import is_within, own_message
 from repro.judging.missing import REFUSED_WRITE
+from repro.judging.tests import by_test
 from repro.judging.verdicts import combine
 from repro.model.artifacts import Artifact
 from repro.model.cells import Cell
 from repro.model.environment import Environment
-from repro.model.job import DEFAULT_TIMEOUT, Job
+from repro.model.job import DEFAULT_TIMEOUT, Job, Selection
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Observation
 from repro.model.reproduction import Tested
@@ -46,6 +47,8 @@ class CellRun:
     output: str = ""
     seconds: float = 0.0
     files: dict[str, str] = field(default_factory=dict)
+    parts: "dict[str, CellRun]" = field(default_factory=dict)
+    """Of a suite, each test's run."""
 
 
 class CellRunner:
@@ -64,6 +67,8 @@ class CellRunner:
         layers = dict(zip(environment.layers, placed, strict=True))
         tested = self._tested(environment, layers)
         job = self._job(cell, worker, layers, tested, files)
+        if cell.selection:
+            return self._run_suite(cell, cell.selection, job, worker, exclusive_run, layers)
         intermittent = cell.reproduction.intermittent
         runs: list[tuple[Judgement, Observation]] = []
         count = 1 if cell.writes else max(self._options.repeat, intermittent)
@@ -77,13 +82,40 @@ class CellRunner:
         shown = next((seen for verdict, seen in runs if verdict.verdict != "pass"), runs[0][1])
         if intermittent:
             shown = runs[-1][1] if judgement.verdict == "bug" else shown
+        return replace(self._told(judgement, shown, environment, layers), seconds=sum(seen.seconds for _, seen in runs))
+
+    def _run_suite(
+        self, cell: Cell, selection: Selection, job: Job, worker: Worker, exclusive_run: ExclusiveRun, layers: Layers
+    ) -> CellRun:
+        """A test that ends the process costs only itself: the rest run in another."""
+        parts: dict[str, CellRun] = {}
+        tested = self._tested(cell.environment, layers)
+        while True:
+            arguments = [msgspec.json.encode(msgspec.structs.replace(selection, done=tuple(parts))).decode()]
+            seen = self._observe(
+                cell,
+                msgspec.structs.replace(job, seed=cell.seed, is_suite=True, arguments=arguments),
+                worker,
+                exclusive_run,
+            )
+            _check_origins(cell.environment, layers, seen)
+            found = by_test(self._without_appendices(seen), selection.file)
+            parts |= {
+                test: self._told(cell.reproduction.judge(cell, one, tested), one, cell.environment, layers)
+                for test, one in found.items()
+            }
+            if not found or all(test in parts for event in seen.events for test in event.tests):
+                return CellRun(Judgement("pass"), parts=parts)
+
+    def _told(self, judgement: Judgement, shown: Observation, environment: Environment, layers: Layers) -> CellRun:
+        tested = self._tested(environment, layers)
         failure = shown.exception or next((event for event in shown.events if event.traceback), None)
         return CellRun(
             judgement._replace(detail=_portable(judgement.detail, shown), advice=self._advice(judgement, tested)),
             self._versions(environment, layers, shown),
             _portable(failure.traceback if failure and judgement.verdict != "pass" else shown.stacks, shown),
             _portable(shown.output[-OUTPUT_KEPT:], shown),
-            sum(seen.seconds for _, seen in runs),
+            shown.seconds,
             shown.files,
         )
 
@@ -94,7 +126,7 @@ class CellRunner:
             if copied := _written_to(seen):
                 job = msgspec.structs.replace(job, copied=copied, fresh=True)
                 seen = worker.observe(job)
-        if seen.timed_out and not (cell.seed and cell.id in self._timed_out_alone):
+        if seen.timed_out and not job.is_suite and not (cell.seed and cell.id in self._timed_out_alone):
             with exclusive_run.alone():
                 seen = worker.observe(job)
             self._timed_out_alone.update([cell.id] if seen.timed_out else [])

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from repro.backends.wheels import WheelBuilder
 from repro.backends.workers import WorkerPool
 from repro.catalogue.cases import Catalogue
 from repro.judging.verdicts import given_control, given_writer
-from repro.model.cells import Cell
+from repro.model.cells import Cell, with_suites
 from repro.model.judgement import Judgement
 from repro.model.results import CellResult
 from repro.packages import archives
@@ -61,7 +62,9 @@ class Runner:
 
     def start(self, cells: Sequence[Cell]) -> None:
         """Begin to run the cells in the background."""
-        runnable = [cell for cell in cells if not (cell.inapplicable or cell.environment.refusal)]
+        runnable = list(
+            dict.fromkeys(cell.suite or cell for cell in cells if not (cell.inapplicable or cell.environment.refusal))
+        )
         if not runnable:
             return
         with suppress(ReproError):
@@ -77,15 +80,35 @@ class Runner:
 
     def run(self, cells: Sequence[Cell], doing: str = "") -> list[CellResult]:
         """Run the cells, with a line of progress for each, or else just `doing`."""
+        cells = with_suites(cells)
         self.start(cells)
         results = []
         for number, cell in enumerate(cells, 1):
             results.append(self.result(cell))
             if not cell.inapplicable and not doing:
-                progress.say(f"[{number}/{len(cells)}] {cell.id}: {results[-1].verdict}")
+                parts = Counter(part.judgement.verdict for part in self._outcome(cell).parts.values())
+                told = ", ".join(f"{count} {verdict}" for verdict, count in parts.items()) or "no test"
+                title = (
+                    f"{cell.selection.file} on {cell.environment.label}: {told}"
+                    if cell.selection and not cell.test
+                    else f"{cell.id}: {results[-1].verdict}"
+                )
+                progress.say(f"[{number}/{len(cells)}] {title}")
         if doing:
             progress.say(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
         return results
+
+    def parts(self, cells: Sequence[Cell]) -> list[Cell]:
+        """The cells, with each suite that has run replaced by its tests."""
+        return [
+            part
+            for cell in cells
+            for part in (
+                [cell.part(test) for test in self._outcome(cell).parts or [cell.selection.file]]
+                if cell.selection and not cell.test
+                else [cell]
+            )
+        ]
 
     def judgement(self, cell: Cell) -> Judgement:
         return self._outcome(cell).judgement
@@ -140,6 +163,10 @@ class Runner:
             return CellRun(Judgement("n/a", cell.inapplicable))
         if cell.environment.refusal:
             return CellRun(cell.environment.refusal)
+        if cell.suite and cell.selection:
+            whole = self._outcome(cell.suite)
+            absent = CellRun(Judgement("n/a", "there is no such test")) if whole.judgement.verdict == "pass" else whole
+            return whole.parts.get(cell.test) or whole.parts.get(cell.selection.file) or absent
         written = self._outcome(cell.writer) if cell.writer else CellRun(Judgement("pass"))
         if written.judgement.verdict != "pass":
             return replace(written, judgement=given_writer(written.judgement), versions={}, seconds=0.0, files={})

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from packaging.utils import canonicalize_name
@@ -25,7 +26,16 @@ from repro.sources.projects import Project, find_project
 from repro.support.errors import HarnessError, UsageError
 
 _IMPORT = re.compile(rb"^(?:import|from) ([A-Za-z_]\w*)", re.MULTILINE)
+_INNER_TESTS = re.compile(r"/tests/|/test_\w+\.py$|^[^/]+/(?!test/).*_test\.py$")
+_DOCS = re.compile(r"docs?/")
 _TAG = re.compile(r"(?:.*?[-_/])??v?(\d+\.\d.*)")
+
+
+class ProjectFiles(NamedTuple):
+    library: dict[str, bytes]
+    """By their names on the import path."""
+    others: dict[str, bytes]
+    """All else, as tests would find it."""
 
 
 class Checkout:
@@ -59,6 +69,25 @@ class Checkout:
         places = {root + module for root, modules in layouts for module in modules}
         ignored = trees.ignored_in(self.repository.folder, sorted(places)) if None in commits else {}
         return [self._revision(commit, tree, ignored) for commit, tree in zip(commits, listed, strict=True)]
+
+    def project_files(self, revision: Revision) -> ProjectFiles:
+        """Tests that lie inside a package are moved out of it, so that they can run against another revision's."""
+        tree = trees.with_links_followed(self._tree(revision.subject.id if revision.subject.kind == "commit" else None))
+        root, _ = library_layout(tree)
+        places = {name: under(root, self._modules, name) for name in tree}
+        library = trees.read(
+            {place: tree[name] for name, place in places.items() if place and not _INNER_TESTS.search(place)}
+        )
+        others = {name: entry for name, entry in tree.items() if not places[name] and not _DOCS.match(name)}
+        others |= {
+            f"inside/{place}": tree[name] for name, place in places.items() if place and _INNER_TESTS.search(place)
+        }
+        return ProjectFiles(library, trees.read(trees.without_media(others, ["test", "tests", "testing", "inside"])))
+
+    def messages(self, base: Revision, head: Revision) -> str:
+        """Of the commits between the two."""
+        last = head.subject.id if head.subject.kind == "commit" else "HEAD"
+        return "\n".join(self.repository.lines("log", "--format=%B", f"{base.subject.id}..{last}", "--"))
 
     def descends_from(self, revision: Revision, version: str) -> bool | None:
         """Whether it holds the release's commit. None if the repository has no tag for that."""

@@ -35,8 +35,10 @@ def parse(path: Path, python: tuple[int, int] | None = None) -> ast.Module:
 
 
 class ScriptFiles:
-    def __init__(self, script: Path, listed: Sequence[Path], trust: Trust) -> None:
+    def __init__(self, script: Path, listed: Sequence[Path], trust: Trust, import_roots: Sequence[Path] = ()) -> None:
+        """`import_roots` are the folders, besides its own, from which it may import and read."""
         self._folder, self._trust = script.parent, trust
+        self._roots = list(dict.fromkeys([script.parent, *import_roots]))
         self.paths: dict[Path, None] = {}
         self.imports: set[str] = set()
         """The top-level modules that it imports and that do not lie beside it."""
@@ -66,29 +68,31 @@ class ScriptFiles:
             return
         for node in nodes:
             if isinstance(node, ast.Import):
-                self._add_modules(self._folder, [alias.name for alias in node.names], is_import=True)
+                self._add_modules(self._roots, [alias.name for alias in node.names], is_import=True)
             elif isinstance(node, ast.ImportFrom) and node.level <= len(path.parents):
                 names = [".".join(filter(None, (node.module, alias.name))) for alias in node.names]
-                self._add_modules(path.parents[node.level - 1] if node.level else self._folder, names, not node.level)
+                self._add_modules([path.parents[node.level - 1]] if node.level else self._roots, names, not node.level)
             elif self._trust is not Trust.FOREIGN and _lists_the_folder(node):
                 self._add(self._folder)
         for name in dict.fromkeys(filter(None, map(_text_of, nodes))):
             self._add_named(name, path.parent)
             # Such as an entry point, "envs.maze:Maze".
             if re.fullmatch(r"[\w.]+(:[\w.]+)?", name):
-                self._add_modules(self._folder, [name.partition(":")[0]], is_import=False)
+                self._add_modules(self._roots, [name.partition(":")[0]], is_import=False)
 
-    def _add_modules(self, root: Path, names: Iterable[str], is_import: bool) -> None:
-        for name in names:
-            place = root
-            for part in filter(None, name[:_NAME_LIMIT].split(".")):
-                place = place / part[:200]
-                for file in (place.with_name(f"{place.name}.py"), place / "__init__.py"):
-                    if file.is_file():
-                        self._add(file, is_code=True)
-            top = root / name.partition(".")[0][:200]
-            if is_import and not top.with_name(f"{top.name}.py").is_file() and not (top / "__init__.py").is_file():
-                self.imports.add(top.name)
+    def _add_modules(self, roots: Sequence[Path], names: Iterable[str], is_import: bool) -> None:
+        for parts in (name[:_NAME_LIMIT].split(".") for name in names):
+            places = [root.joinpath(*parts[:length]) for root in roots for length in range(1, len(parts) + 1)]
+            files = [
+                file
+                for place in places
+                for file in (Path(f"{place}.py"), place / "__init__.py")
+                if os.path.isfile(file)
+            ]
+            for file in files:
+                self._add(file, is_code=True)
+            if is_import and not files:
+                self.imports.add(parts[0])
 
     def _add_named(self, name: str, beside: Path) -> None:
         """Relative to the working folder, or to the file that names it."""
@@ -100,7 +104,7 @@ class ScriptFiles:
         is_vague = parts[0].startswith("*")
         if is_vague and (self._trust is Trust.FOREIGN or (pattern != name and not re.search(r"\.[a-z]", pattern))):
             return
-        for root in dict.fromkeys((self._folder, beside)):
+        for root in dict.fromkeys((*self._roots, beside)):
             matches = glob.glob(pattern, root_dir=root, recursive=True) if "*" in pattern else [name]
             for path in (Path(os.path.normpath(root / match)) for match in matches):
                 if os.path.exists(path) and not self._folder.is_relative_to(path):

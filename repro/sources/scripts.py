@@ -100,8 +100,7 @@ class Script:
         return judge_script(seen, self.rules, tested.subject)
 
 
-def read_script(path: Path, match: str | None, listed: Sequence[Path], trust: Trust) -> Script:
-    """It is read, not run."""
+def check_readable(path: Path, match: str | None) -> None:
     if not path.is_file():
         beside = [str(other) for other in path.parent.glob("*.py")]
         raise UsageError(f"There is no script {path}.{near_matches(str(path), beside) or ' Check the path.'}")
@@ -111,6 +110,11 @@ def read_script(path: Path, match: str | None, listed: Sequence[Path], trust: Tr
         re.compile(match or "")
     except re.error as error:
         raise UsageError(f"--match is not a regular expression: {error}. Escape its special characters.") from error
+
+
+def read_script(path: Path, match: str | None, listed: Sequence[Path], trust: Trust) -> Script:
+    """It is read, not run."""
+    check_readable(path, match)
     tree, oldest = _parsed(path)
     _refuse_if_nothing_runs(path, tree)
     found = ScriptFiles(path.resolve(), listed, trust)
@@ -135,18 +139,21 @@ def _parsed(path: Path) -> tuple[ast.Module, int]:
     raise UsageError(f"The script does not parse: {failure}. Correct it; it must be Python, saved as UTF-8.")
 
 
+def holds_tests(path: Path) -> bool:
+    """Whether it defines tests that nothing in it calls."""
+    tree, _ = _parsed(path)
+    tests = {node.name for node in _definitions(tree) if _is_test(node)}
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return bool(tests - used) and not {"globals", "vars", "locals"} & used
+
+
+def _definitions(tree: ast.Module) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
+    return [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)]
+
+
 def _refuse_if_nothing_runs(path: Path, tree: ast.Module) -> None:
     """Such a file would pass on every release, and show nothing."""
-    definitions = [
-        node for node in tree.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    ]
-    tests = [node.name for node in definitions if _is_test(node)]
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    if tests and not used.issuperset(tests) and not {"globals", "vars", "locals"} & used:
-        raise UsageError(
-            f"{path} holds tests, such as {min(set(tests) - used)}, that nothing in it calls. "
-            "Test files cannot be run: call the test at the end of the file, or copy its body into a script."
-        )
+    definitions = _definitions(tree)
     statements = [
         node for node in tree.body if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
     ]

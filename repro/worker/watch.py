@@ -15,7 +15,7 @@ from repro.worker.cell import DUMP_SIGNAL
 from repro.worker.zygote_pool import Child
 
 POLL_SECONDS = 0.1
-EVENTS_LIMIT = 4 * 2**20
+EVENTS_LIMIT = 64 * 2**20
 DISK_RESERVE = 2**20
 
 
@@ -23,12 +23,14 @@ def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> str:
     """Returns how the cell ended: by itself, or at which limit."""
     deadline = time.monotonic() + job["timeout"]
     hang_after: Optional[float] = job["hang_after"]
-    hang_deadline = None
+    hang_deadline, told = None, 0
     while not child.wait(POLL_SECONDS):
         now = time.monotonic()
         if processes.exceeds_memory(child.pid, job["memory"]):
             child.kill()
             return "memory"
+        if job["is_suite"] and (folder / "events").exists() and (folder / "events").stat().st_size > told:
+            told, deadline = (folder / "events").stat().st_size, now + job["timeout"]
         if hang_after is not None:
             steps = [event["kind"] for event in _events(folder) if event["kind"] in ("entered", "left")]
             hang_deadline = (hang_deadline or now + hang_after) if steps[-1:] == ["entered"] else None

@@ -53,7 +53,9 @@ def _last_boundary(verdicts: Mapping[Cell, str]) -> tuple[Cell, Cell] | None:
     lines: dict[object, list[Cell]] = {}
     for cell, verdict in verdicts.items():
         if verdict in ("bug", "pass") and not cell.is_control:
-            lines.setdefault((cell.variant, *cell.environment.position(cell.reproduction.info.varies)), []).append(cell)
+            lines.setdefault(
+                (cell.test, cell.variant, *cell.environment.position(cell.reproduction.info.varies)), []
+            ).append(cell)
     for one, other in reversed([pair for line in lines.values() for pair in pairwise(line)]):
         if verdicts[one] != verdicts[other]:
             return (one, other) if verdicts[one] == "bug" else (other, one)

@@ -9,7 +9,8 @@ from repro.catalogue.case import Case
 from repro.catalogue.cases import Catalogue
 from repro.model.reproduction import Reproduction
 from repro.sources.script_files import Trust
-from repro.sources.scripts import read_script
+from repro.sources.scripts import check_readable, holds_tests, read_script
+from repro.sources.tests import read_tests
 from repro.support.errors import UsageError
 
 
@@ -46,14 +47,20 @@ class _Cases:
 
 
 def is_file(text: str) -> bool:
-    return text.lower().endswith(".py") or ("#" not in text and "://" not in text and Path(text).is_file())
+    return text.partition("::")[0].lower().endswith(".py") or (
+        "#" not in text and "://" not in text and Path(text).is_file()
+    )
 
 
 def read_reproduction(
     catalogue: Catalogue, text: str, match: str | None, listed: Sequence[Path], trust: Trust
 ) -> Named:
     if is_file(text):
-        return read_script(Path(text), match, listed, trust)
+        name, _, node = text.partition("::")
+        check_readable(Path(name), match)
+        if node or holds_tests(Path(name)):
+            return read_tests(Path(name), node, match, listed, trust)
+        return read_script(Path(name), match, listed, trust)
     cases = catalogue.find(text)
     if match or listed:
         raise UsageError(

@@ -19,6 +19,7 @@ class Rounds:
         return pair
 
     def paired(self, base: Sequence[Cell], head: Sequence[Cell]) -> list[Pair]:
+        base, head = _with_counterparts(base, head), _with_counterparts(head, base)
         later = {cell.name: cell for cell in head}
         # A head that removes a case's module has one n/a cell in place of all that the base has.
         absent = {cell.reproduction: cell for cell in head if cell.inapplicable}
@@ -32,3 +33,16 @@ class Rounds:
         for pair in pairs:
             pair.before.append(next(results))
             pair.after.append(next(results))
+
+
+def _with_counterparts(cells: Sequence[Cell], others: Sequence[Cell]) -> list[Cell]:
+    """A file that cannot be collected has one cell. It stands for each test that the other side found there."""
+    by_file = {cell.selection.file: cell for cell in cells if cell.selection}
+    found = {
+        cell.test: cell.selection.file
+        for cell in (*cells, *others)
+        if cell.selection and cell.test != cell.selection.file
+    }
+    own = {cell.test for cell in cells}
+    added = [by_file[file].part(test) for test, file in found.items() if test not in own and file in by_file]
+    return [*(cell for cell in cells if cell.test not in found.values()), *added]

@@ -39,9 +39,10 @@ def settle(runner: Runner, trials: Sequence[Trial]) -> None:
             if not trial.cells or _is_better(cells, trial.cells):
                 trial.constraints, trial.cells = constraints, cells
                 changed.append(trial)
-        results = iter(runner.run([cell for trial in changed for cell in trial.cells]))
+        runner.run([cell for trial in changed for cell in trial.cells])
         for trial in changed:
-            trial.results = [next(results) for _ in trial.cells]
+            trial.cells = runner.parts(trial.cells)
+            trial.results = [runner.result(cell) for cell in trial.cells]
         wanted = {trial: more for trial in changed if (more := _supplied(runner, trial)) != trial.constraints}
 
 

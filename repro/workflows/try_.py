@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import product
 
+import msgspec
 from packaging.requirements import Requirement
 from packaging.version import Version
 
@@ -46,7 +47,11 @@ def try_across(
     settle(runner, trials)
     known = {name: _known(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
     first_runs = {cell: result for trial in trials for cell, result in zip(trial.cells, trial.results, strict=True)}
-    found = results.complete(confirmed(runner, first_runs), [reproduction.info], known)
+    cells = confirmed(runner, first_runs)
+    infos = [
+        msgspec.structs.replace(reproduction.info, case=name) for name in dict.fromkeys(cell.case for cell in cells)
+    ]
+    found = results.complete(cells, infos, known)
     found.yanked = [f"{one.name} {one.subject.id}" for axis in axes for one in axis if one.offer.yanked]
     return found
 

@@ -109,8 +109,3 @@ def test_the_comment_shows_the_failure_the_versions_and_a_command_that_repeats_i
 def test_a_file_in_which_nothing_runs_is_refused(check, text):
     check.project.write("idle.py", text)
     assert_one_line(check.project.repro("try", "idle.py", "--across=toylib"), 2, "runs nothing")
-
-
-def test_tests_that_nothing_calls_never_pass(check):
-    check.project.write("idle.py", "def test_x(): assert False\n")
-    assert_one_line(check.project.repro("try", "idle.py", "--across=toylib"), 2, "test_x")

@@ -1,0 +1,86 @@
+"""Tests as reproductions, and `check` with no reproduction."""
+
+import pytest
+from toy import SCRIPT, TRAIN_TWICE, library
+
+BUGGY = "def f(x):\n    if x < 0:\n        raise ValueError('negative')\n    return x\n\ndef g():\n    return 1\n"
+FIXED = BUGGY.replace("raise ValueError('negative')", "return -x")
+OLD = "import pytest, toylib\n\ndef test_g():\n    assert toylib.g() == 1\n"
+NEW = "\n@pytest.mark.parametrize('x', [-1, 2])\ndef test_f(x, expected):\n    assert toylib.f(x) == expected\n"
+CONFTEST = "import pytest\n\n@pytest.fixture\ndef expected(x):\n    return abs(x)\n"
+BREAKS_G = FIXED.replace("return 1", "return 2")
+CHANGES = {
+    "a fix with its test": (FIXED, OLD + NEW, "closes", "bug in 6 of 6"),
+    "a test and no fix": (BUGGY + "OTHER = 1\n", OLD + NEW, "still-open", "No cell"),
+    "a test that passed before": (FIXED, OLD + "def test_new():\n    assert toylib.f(2) == 2\n", "cannot-tell", "passes already"),
+    "a test that is skipped": (FIXED, OLD + "\n@pytest.mark.skip" + NEW, "cannot-tell", "skipped"),
+    "a new function": (BUGGY + "def h(): pass\n", OLD + "def test_h():\n    toylib.h()\n", "cannot-tell", "it uses h"),
+    "a new import": (BUGGY + "def h(): pass\n", "from toylib import h\n" + OLD + "def test_h():\n    h()\n", "cannot-tell", "it uses h"),
+    "a new keyword": (BUGGY.replace("g()", "g(twice=0)"), OLD + "def test_k():\n    toylib.g(twice=1)\n", "cannot-tell", "it uses twice"),
+    "a fix that breaks its neighbour": (BREAKS_G, OLD + NEW, "breaks", "test_g"),
+    "and weakens it": (BREAKS_G, OLD.replace(" == 1", "") + NEW, "cannot-tell", "edits or deletes tests/test_it.py::test_g"),
+    "and deletes it": (BREAKS_G, "import pytest, toylib\n" + NEW, "cannot-tell", "edits or deletes tests/test_it.py::test_g"),
+    "no test, and no harm": (FIXED, OLD, "cannot-tell", "no evidence"),
+    "no test, and harm": (BREAKS_G, OLD, "breaks", "test_g"),
+    "no test, and a broken import": ("import gone\n", OLD, "breaks", "gone"),
+}  # fmt: skip
+
+
+@pytest.fixture
+def project(make_project):
+    return make_project({})
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_is_judged_by_its_own_tests(project, repo, change):
+    code, tests, outcome, words = CHANGES[change]
+    repo.commit(BUGGY, **{"tests/test_it.py": OLD, "tests/conftest.py": CONFTEST})
+    repo.commit(code, **{"tests/test_it.py": tests})
+    answer = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]
+    assert answer["outcome"] == outcome and words in answer["reason"], answer["reason"]
+
+
+def test_the_projects_test_dependencies_are_used_and_its_options_are_not(project, repo):
+    settings = (
+        '[dependency-groups]\ntest = ["helper<2"]\n[tool.pytest.ini_options]\naddopts = "--cov"\npythonpath = "src"\n'
+    )
+    repo.commit(**{"src/toylib/__init__.py": BUGGY, "pyproject.toml": settings})
+    test = "import pytest, toylib\ndef test_f():\n    assert toylib.f(-int(pytest.importorskip('helper').VERSION[0])) == 1\n"
+    repo.write(**{"src/toylib/__init__.py": FIXED, "tests/test_it.py": test})
+    assert project.json("check", f"--source={repo.folder}", "--base=main")[1]["outcome"] == "closes"
+
+
+def test_a_report_that_it_says_it_closes_is_evidence(make_project, repo):
+    project = make_project({"train_twice": TRAIN_TWICE})
+    repo.commit(library())
+    repo.commit(library(planted=""), "Train again\n\nFixes #1")
+    answer = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]
+    assert answer["outcome"] == "closes" and "toy/toylib" in answer["comment"]
+
+
+def test_each_test_is_a_cell_whatever_its_neighbours_do(project):
+    body = "".join(f"    {line}\n" for line in SCRIPT.splitlines()[1:])
+    project.write("suite/conftest.py", CONFTEST)
+    project.write(
+        "suite/test_it.py",
+        f"""import os, pytest, time, toylib, unittest
+def test_trains():\n{body}
+def test_false(): assert False
+def test_leaves(): os._exit(0)
+def test_hangs(): time.sleep(60)
+@pytest.mark.parametrize("x", [-1])
+def test_fixture(expected): assert expected == 1
+def test_skips(): pytest.skip()
+def test_lacks(): import absent
+class Old(unittest.TestCase):
+    def test_adds(self): self.assertEqual(toylib.add(1, 1), 2)
+""",
+    )
+    cells = project.json("try", "suite/test_it.py", "--across=toylib==1.3", "--timeout=5")[1]["cells"]
+    assert {cell["case"].partition("::")[2]: cell["verdict"] for cell in cells} == {
+        "test_trains": "bug", "test_false": "bug", "test_leaves": "other", "test_hangs": "other",
+        "test_fixture[-1]": "pass", "test_skips": "n/a", "test_lacks": "blocked", "Old::test_adds": "pass",
+    }  # fmt: skip
+    code, found = project.json("bisect", "suite/test_it.py::test_trains", "--across=toylib>=1.9,<=1.12")
+    assert (code, found["after"]) == (0, "1.11")
+    assert project.repro("try", "suite/test_it.py::test_absent", "--across=toylib==1.3").returncode == 3
