@@ -46,6 +46,7 @@ class WheelBuilder:
         """The artifact itself, if it needs no build. `building` names the projects whose builds wait for this one."""
         if not artifact.build:
             return artifact
+        artifact = archives.with_hash(self._cache, artifact)
         if artifact.name in building:
             raise BuildFailed(f"{artifact.name} has no wheel, and is needed for its own build")
 

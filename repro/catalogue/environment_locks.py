@@ -20,6 +20,8 @@ class Resolved(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, fo
     asked_for: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     failure: str = ""
+    lacking: str = ""
+    """The package that has no file for this Python, if that is the failure."""
     was_costly: bool = False
     """It failed only after a build."""
 

@@ -34,6 +34,10 @@ class Cell:
     """The run of which this test's is a part."""
 
     @property
+    def is_suite(self) -> bool:
+        return self.selection is not None and not self.test
+
+    @property
     def variant(self) -> str:
         """What tells this cell from the reproduction's others in the same environment."""
         parts = [

@@ -11,8 +11,10 @@ import msgspec
 
 from repro.model.artifacts import Artifact
 from repro.packages import archives
-from repro.packages.cache import Cache
+from repro.packages.cache import Cache, digest
+from repro.packages.rules import Rule
 from repro.support import programs
+from repro.support.errors import Unsuitable
 from repro.support.parallel import in_parallel
 from repro.support.single_flight import SingleFlight
 
@@ -20,7 +22,7 @@ CHILD = Path(__file__).with_name("conda_child.py")
 LISTING_SECONDS = 24 * 3600
 _NETWORK = "Check the network and REPRO_CONDA_CHANNEL."
 _addresses: SingleFlight[str, str] = SingleFlight()
-_solutions: SingleFlight[tuple[str, ...], list[Artifact] | str] = SingleFlight()
+_solutions: SingleFlight[str, tuple[Artifact, ...]] = SingleFlight()
 _offers: SingleFlight[str, dict[str, list[str]]] = SingleFlight()
 
 
@@ -34,15 +36,20 @@ def solve(cache: Cache, specs: Sequence[str]) -> list[Artifact] | str:
     return msgspec.json.decode(solved, type=list[Artifact] | str)
 
 
-def remembered_solution(cache: Cache, specs: Sequence[str]) -> list[Artifact] | str:
-    """The same for as long as the cache keeps it, so that many environments share one build."""
-    key = ("conda", channel(), specs)
-    if (kept := cache.recall(key, list[Artifact])) is not None:
-        return kept
-    solved = _solutions.get(tuple(specs), lambda: solve(cache, specs))
-    if not isinstance(solved, str):
-        cache.keep(key, solved)
-    return solved
+def with_builds(cache: Cache, python: str, builds: Sequence[tuple[Rule, str]]) -> tuple[Artifact, ...]:
+    """An interpreter with these versions. It stays the same while the cache keeps it, so that environments share it."""
+
+    def solved() -> tuple[Artifact, ...]:
+        for choice in range(max(len(rule.builds) for rule, _ in builds) or 1):
+            specs = [f"{rule.conda} =={pin} {(rule.builds or ['*'])[: choice + 1][-1]}" for rule, pin in builds]
+            found = solve(cache, [f"python {python}.* *_cp*", *specs])
+            if not isinstance(found, str):
+                return tuple(found)
+        named = ", ".join(f"{rule.conda} {pin}" for rule, pin in builds)
+        raise Unsuitable(f"conda-forge cannot install {named} on Python {python}")
+
+    key = digest(("conda", channel(), python, builds))
+    return _solutions.get(key, lambda: cache.remembered(key, tuple[Artifact, ...], solved))
 
 
 def versions_by_python(cache: Cache, spec: str) -> dict[str, list[str]]:

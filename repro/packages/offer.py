@@ -54,18 +54,18 @@ class Candidate:
 
 class IndexOffer:
     def __init__(self, cache: Cache, request: Request) -> None:
-        self._cache, self._request = cache, request
+        self._cache, self.request = cache, request
         self._candidates: SingleFlight[str, dict[str, Candidate]] = SingleFlight()
         self.built: dict[Artifact, Artifact] = {}
         """The wheels of sdists. Until its wheel is here, an sdist seems to need nothing."""
 
     def versions(self, name: str) -> list[str]:
-        present = self._request.present.get(name)
+        present = self.request.present.get(name)
         return list(dict.fromkeys([*self.offered(name), *([present] if present else [])]))
 
     def requirements(self, name: str, version: str) -> list[str]:
         candidate, rule = self.candidate(name, version), self._rule(name)
-        if candidate is None or name in (*self._request.undeclared, *self._request.closed):
+        if candidate is None or name in (*self.request.undeclared, *self.request.closed):
             return []
         needs = [parsed(text) for text in self._declarations(candidate).requires]
         needs += [
@@ -75,7 +75,7 @@ class IndexOffer:
             needs = [need for need in needs if not any(fnmatchcase(need.name, drop) for drop in rule.drops)]
         # uv would download what a URL names.
         lines = (
-            (self._adjusted(need, need.name in self._request.forced, candidate.file is None), need.marker)
+            (self._adjusted(need, need.name in self.request.forced, candidate.file is None), need.marker)
             for need in needs
             if not need.url
         )
@@ -85,21 +85,21 @@ class IndexOffer:
         candidate = self.candidate(name, version)
         if candidate is None or candidate.file is None:
             return False
-        return not admits_python(self._declarations(candidate).requires_python, self._request.python)
+        return not admits_python(self._declarations(candidate).requires_python, self.request.python)
 
     def roots(self) -> list[str]:
-        declared = (self._adjusted(parsed(text), overridden=True) for text in self._request.declared)
-        demanded = (text for text in self._request.demanded if parsed(text).name not in self._request.absent)
+        declared = (self._adjusted(parsed(text), overridden=True) for text in self.request.declared)
+        demanded = (text for text in self.request.demanded if parsed(text).name not in self.request.absent)
         return [*filter(None, declared), *demanded]
 
     def candidate(self, name: str, version: str) -> Candidate | None:
         """None if that version is present."""
-        present = self._request.present.get(name)
+        present = self.request.present.get(name)
         return None if present and Version(present) == Version(version) else self.candidates(name)[version]
 
     def offered(self, name: str) -> dict[str, Candidate]:
         """Those that were out by the date. A CPU build may be newer, if there is no older one."""
-        request, every = self._request, self.candidates(name)
+        request, every = self.request, self.candidates(name)
         out = {version: one for version, one in every.items() if not request.date or one.release.date <= request.date}
         named = [need for need in map(parsed, [*request.declared, *request.demanded]) if need.name == name]
         if not out and self._rule(name).conda:
@@ -109,7 +109,7 @@ class IndexOffer:
         # Where later releases have wheels for other Pythons, an sdist from before them is no way out.
         compiled = [
             Version(release.version)
-            for release in self._releases(name)
+            for release in self.releases(name)
             if release.has_linux_wheels and release.date <= (request.date or "9")
         ]
         usual = {
@@ -137,9 +137,6 @@ class IndexOffer:
         wheels = [file for file in files if file and file.is_wheel]
         return list(declarations_of(self._cache, wheels[-1]).modules) if wheels else []
 
-    def is_known(self, name: str) -> bool:
-        return bool(self._releases(name))
-
     def _declarations(self, candidate: Candidate) -> Declarations:
         file = candidate.file or next((file for file in candidate.release.files if file.is_wheel), None)
         wheel = file if file is None or file.is_wheel else self.built.get(file)
@@ -147,9 +144,9 @@ class IndexOffer:
 
     def _files(self, name: str) -> dict[str, Candidate]:
         found = {}
-        for release in self._releases(name):
-            if file := release.file_for(self._request.python):
-                is_built = not file.is_wheel and name not in self._request.undeclared
+        for release in self.releases(name):
+            if file := release.file_for(self.request.python):
+                is_built = not file.is_wheel and name not in self.request.undeclared
                 found[release.version] = Candidate(
                     release, msgspec.structs.replace(file, build=True) if is_built else file
                 )
@@ -159,17 +156,17 @@ class IndexOffer:
         """Each counts from the day of its minor version, so that few builds serve many dates."""
         rule = self._rule(name)
         built = conda.versions_by_python(self._cache, f"{rule.conda} * {(rule.builds or ['*'])[-1]}")
-        releases = [release for release in self._releases(name) if not Version(release.version).is_prerelease]
+        releases = [release for release in self.releases(name) if not Version(release.version).is_prerelease]
         first_days = {Version(release.version).release[:2]: release.date for release in reversed(releases)}
         return {
             release.version: Candidate(
                 msgspec.structs.replace(release, date=first_days[Version(release.version).release[:2]]), None
             )
             for release in releases
-            if release.version in built.get(self._request.python, ())
+            if release.version in built.get(self.request.python, ())
         }
 
-    def _releases(self, name: str) -> list[Release]:
+    def releases(self, name: str) -> list[Release]:
         try:
             return index.recent_releases(self._cache, name)
         except UnknownPackage:
@@ -177,7 +174,7 @@ class IndexOffer:
 
     def _adjusted(self, need: Requirement, overridden: bool, from_conda: bool = False) -> str:
         """The requirement as the solver gets it, without its marker. Empty if it is left out."""
-        request, rule = self._request, self._rule(need.name)
+        request, rule = self.request, self._rule(need.name)
         if need.name in request.absent:
             return ""
         if rule.replaced_by:
@@ -194,4 +191,4 @@ class IndexOffer:
         return without_marker(need)
 
     def _rule(self, name: str) -> Rule:
-        return self._request.rules.get(name, NO_RULE)
+        return self.request.rules.get(name, NO_RULE)

@@ -11,7 +11,7 @@ from repro.packages import archives
 from repro.packages.cache import Cache
 from repro.packages.declarations import applying
 from repro.packages.offer import IndexOffer, Request
-from repro.support.errors import HarnessError, Unsuitable
+from repro.support.errors import HarnessError, NoFile, Unsuitable
 from repro.support.parallel import in_parallel
 
 Build = Callable[[Artifact, str], Artifact]
@@ -43,7 +43,7 @@ def first_day(cache: Cache, request: Request) -> str:
             return ""
         fitting = {version: one for version, one in offer.candidates(need.name).items() if admits(need, version)}
         if not fitting:
-            raise Unsuitable(_why_not(offer, request, text))
+            raise NoFile(need.name, _why_not(offer, request, text))
         if not need.specifier and (rule := request.rules.get(need.name)) and rule.conda:
             return ""
         return min(fitting[version].release.date for version in need.specifier.filter(fitting))
@@ -65,7 +65,7 @@ def resolve(cache: Cache, request: Request, build: Build) -> Resolution:
         unbuilt = [file for file in files if file.build and file not in offer.built]
         if not unbuilt:
             break
-        wheels = in_parallel(lambda file: build(archives.with_hash(cache, file), request.python), unbuilt, width=2)
+        wheels = in_parallel(lambda file: build(file, request.python), unbuilt, width=2)
         offer.built.update(zip(unbuilt, wheels, strict=True))
     for name, found in chosen.items():
         if request.must_be_dated and not (found.release.date and request.date):
@@ -96,6 +96,6 @@ def _why_not(offer: IndexOffer, request: Request, text: str) -> str:
         return f"conda-forge has no CPU build of {text} for Python {request.python}. {fix}"
     return (
         f"{text} has no release for Python {request.python}"
-        if offer.is_known(name)
+        if offer.releases(name)
         else f"the index has no package named {name}"
     )

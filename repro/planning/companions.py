@@ -46,7 +46,7 @@ def companion_files(matrix: Matrix, stack: Stack, revision: Revision, constraint
             fitting = [
                 version for version in matrix.subjects[name].releases if all(admits(need, version) for need in needs)
             ]
-            chosen |= dict.fromkeys([name] if fitting else [], fitting[-1] if fitting else "")
+            chosen |= {name: fitting[-1]} if fitting else {}
     for name, version in (pins | constraints.axes).items():
         is_locked = matrix.is_layered(name) and version in matrix.subjects[name].releases
         if is_locked and (name in chosen or name in constraints.axes):

@@ -21,14 +21,10 @@ from repro.planning.memory import CachedResolutions, Memory
 from repro.planning.resolution import Resolver
 from repro.planning.stacks import candidate_stacks
 from repro.support import progress
-from repro.support.errors import BuildFailed, HarnessError, Unsuitable
+from repro.support.errors import BuildFailed, HarnessError, NoFile, Unsuitable
 
 # Each may have cost an interpreter and a build.
 COSTLY_FAILURES = 3
-
-
-class _NoFile(Unsuitable):
-    """The subject itself is not to be had for this Python."""
 
 
 def _no_build(artifact: Artifact, _: str) -> Artifact:
@@ -129,7 +125,7 @@ class Planner:
         )
         file = offer.file_for(stack.python)
         if file is None:
-            raise _NoFile(f"no wheel for Python {stack.python}")
+            raise NoFile(name, f"no wheel for Python {stack.python}")
         file = archives.with_hash(self.cache, file)
         if is_locked or file.file == SNAPSHOT or not matrix.uses_declared(name):
             return file, False
@@ -150,7 +146,9 @@ class Planner:
     def _resolved(self, resolver: Resolver) -> Resolved:
         resolved = self._memory.resolved(resolver)
         if resolved.failure:
-            raise (BuildFailed if resolved.was_costly else Unsuitable)(resolved.failure)
+            if resolved.was_costly:
+                raise BuildFailed(resolved.failure)
+            raise NoFile(resolved.lacking, resolved.failure) if resolved.lacking else Unsuitable(resolved.failure)
         for note in set(resolved.notes) - self._said:
             self._said.add(note)
             progress.say(note)
@@ -172,9 +170,13 @@ class Planner:
             stack = self.placeholder(revision, constraints).stack
             reason = f"no stack has a Python {constraints.pythons}" if constraints.pythons else "no stack suits it"
             return _refused(stack, revision, constraints, Judgement("n/a", reason))
+
+        def lacks(failure: Unsuitable) -> str | None:
+            return failure.package if isinstance(failure, NoFile) else None
+
         # Of all Pythons, one that got as far as a build or a conflict tells most.
-        stack, failure = min(failures, key=lambda pair: (isinstance(pair[1], _NoFile), "for Python 3" in str(pair[1])))
-        is_absent = isinstance(failure, _NoFile) or f"no CPU build of {revision.name}==" in str(failure)
+        stack, failure = min(failures, key=lambda pair: (lacks(pair[1]) == revision.name, lacks(pair[1]) is not None))
+        is_absent = lacks(failure) == revision.name
         judgement = (
             Judgement("n/a", str(failure))
             if is_absent

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 from packaging.version import Version
 
@@ -53,13 +53,8 @@ def plan_source(
         if reason := case.inapplicable(revision):
             cells.append(Cell(case, planner.placeholder(revision, constraints), inapplicable=reason))
             continue
-        environments = along_axes(planner, case, revision, constraints)
-        chosen = (
-            [one for one in environments if not one.refusal]
-            if full
-            else [next((one for one in environments if not one.refusal), None)]
-        )
-        cells += case.cells([*filter(None, chosen)] or [planner.environment(revision, constraints)])
+        usable = (one for one in along_axes(planner, case, revision, constraints) if not one.refusal)
+        cells += case.cells(list(islice(usable, None if full else 1)) or [planner.environment(revision, constraints)])
     return _in_order(cells)
 
 

@@ -1,57 +1,72 @@
 """Finds what to add for a module that is missing. Only a declaration or the catalogue counts, never a guess."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from repro.catalogue.matrix import Matrix
 from repro.model.constraints import parsed
-from repro.packages.declarations import Declarations
+from repro.packages.declarations import Declarations, applying, without_marker
+from repro.packages.offer import IndexOffer
 from repro.support.parallel import in_parallel
 
 # A larger extra is a catch-all, with packages that take minutes, or that download data under a licence.
 WHOLE_EXTRA = 4
+# Up to this one, `python -m venv` installed setuptools.
+LAST_PYTHON_WITH_IMPLIED = (3, 11)
 _FOR_DEVELOPERS = re.compile(r"(?i)dev|test|doc|lint|typ(e|ing)|bench|check|build")
 
 
-def suppliers(
-    matrix: Matrix,
-    module: str,
-    python: str,
-    holders: Mapping[str, Declarations],
-    subject: str,
-    modules_in: Callable[[str], list[str]] | None,
-) -> Iterator[list[str]]:
-    """Lists of requirements, the best first.
+class Holders(NamedTuple):
+    """Whose declarations may name it."""
 
-    `holders` are the subject and what it depends on directly. `modules_in` looks into a requirement's wheel."""
-    extras = {
-        (name, extra): needs for name, declared in holders.items() for extra, needs in _extras(name, declared, python)
-    }
-    extras = {key: needs for key, needs in extras.items() if key[0] == subject or not _FOR_DEVELOPERS.search(key[1])}
-    order = sorted(extras, key=lambda key: (key[0] != subject, bool(_FOR_DEVELOPERS.search(key[1])), len(extras[key])))
-    top = module.partition(".")[0].lower()
+    subject: str
+    declared: Declarations
+    dependencies: Mapping[str, Declarations]
+    for_tests: Sequence[str]
+
+
+def suppliers(
+    matrix: Matrix, offer: IndexOffer, module: str, holders: Holders, looks_inside: bool
+) -> Iterator[list[str]]:
+    """Lists of requirements, the best first. `looks_inside` also opens the wheels of the subject's extras."""
+    python, top = offer.request.python, module.partition(".")[0].lower()
+    own = _extras(holders.subject, holders.declared, python)
+    groups = [
+        own[extra] for extra in sorted(own, key=lambda extra: (bool(_FOR_DEVELOPERS.search(extra)), len(own[extra])))
+    ]
+    groups += [[without_marker(need)] for need in applying(holders.for_tests, python)]
+    theirs = [
+        [need]
+        for name, declared in holders.dependencies.items()
+        for extra, needs in _extras(name, declared, python).items()
+        if not _FOR_DEVELOPERS.search(extra)
+        for need in needs
+    ]
     named = {
         need
-        for needs in extras.values()
+        for needs in groups + theirs
         for need in needs
         if top in map(str.lower, matrix.modules_of(parsed(need).name))
     }
-    if not named and modules_in:
-        own = list({need for (name, _), needs in extras.items() if name == subject for need in needs})
-        held = zip(own, in_parallel(modules_in, own), strict=True)
+    if not named and looks_inside:
+        unnamed = list({need for needs in groups for need in needs})
+        held = zip(unnamed, in_parallel(offer.modules_in, unnamed), strict=True)
         named = {need for need, modules in held if any(_overlap(module, other) for other in modules)}
-    for key in order:
-        if found := [need for need in extras[key] if need in named]:
-            if key[0] == subject and len(found) < len(extras[key]) <= WHOLE_EXTRA:
-                yield extras[key]
-            yield found[:1]
-            return
+    if group := next((needs for needs in groups + theirs if named.intersection(needs)), None):
+        if 1 < len(group) <= WHOLE_EXTRA:
+            yield group
+        yield [need for need in group if need in named][:1]
+    if tuple(map(int, python.split("."))) <= LAST_PYTHON_WITH_IMPLIED:
+        yield from ([name] for name, rule in matrix.rules.items() if rule.implied and module in rule.modules)
 
 
-def _extras(name: str, declared: Declarations, python: str) -> Iterator[tuple[str, list[str]]]:
+def _extras(name: str, declared: Declarations, python: str) -> dict[str, list[str]]:
     always = declared.requirements(name, python)
-    for extra in declared.extras:
-        yield extra, [need for need in declared.requirements(name, python, [extra]) if need not in always]
+    return {
+        extra: [need for need in declared.requirements(name, python, [extra]) if need not in always]
+        for extra in declared.extras
+    }
 
 
 def _overlap(one: str, other: str) -> bool:

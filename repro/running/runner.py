@@ -86,29 +86,20 @@ class Runner:
         for number, cell in enumerate(cells, 1):
             results.append(self.result(cell))
             if not cell.inapplicable and not doing:
-                parts = Counter(part.judgement.verdict for part in self._outcome(cell).parts.values())
-                told = ", ".join(f"{count} {verdict}" for verdict, count in parts.items()) or "no test"
-                title = (
-                    f"{cell.selection.file} on {cell.environment.label}: {told}"
-                    if cell.selection and not cell.test
-                    else f"{cell.id}: {results[-1].verdict}"
-                )
-                progress.say(f"[{number}/{len(cells)}] {title}")
+                progress.say(f"[{number}/{len(cells)}] {self._in_words(cell)}")
         if doing:
             progress.say(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
         return results
 
     def parts(self, cells: Sequence[Cell]) -> list[Cell]:
         """The cells, with each suite that has run replaced by its tests."""
-        return [
-            part
-            for cell in cells
-            for part in (
-                [cell.part(test) for test in self._outcome(cell).parts or [cell.selection.file]]
-                if cell.selection and not cell.test
-                else [cell]
-            )
-        ]
+        found: list[Cell] = []
+        for cell in cells:
+            if cell.selection and cell.is_suite:
+                found += map(cell.part, self._outcome(cell).parts or [cell.selection.file])
+            else:
+                found.append(cell)
+        return found
 
     def judgement(self, cell: Cell) -> Judgement:
         return self._outcome(cell).judgement
@@ -132,6 +123,14 @@ class Runner:
             traceback=outcome.traceback,
             output=outcome.output if verdict != "pass" else "",
         )
+
+    def _in_words(self, cell: Cell) -> str:
+        run = self._outcome(cell)
+        if not (cell.selection and cell.is_suite):
+            return f"{cell.id}: {run.judgement.verdict}"
+        counts = Counter(part.judgement.verdict for part in run.parts.values())
+        told = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        return f"{cell.selection.file}[{cell.environment.label}]: {told or 'no test'}"
 
     def _prepare(self) -> tuple[WorkerPool, ExclusiveRun]:
         def prepare() -> tuple[WorkerPool, ExclusiveRun]:

@@ -23,6 +23,14 @@ class Unsuitable(ReproError):
     """These packages cannot be installed together here. Another Python or stack may do."""
 
 
+class NoFile(Unsuitable):
+    """No release that is asked for is to be had for this Python."""
+
+    def __init__(self, package: str, message: str) -> None:
+        super().__init__(message)
+        self.package = package
+
+
 class BuildFailed(Unsuitable):
     """Unlike a conflict between versions, this may be different on another backend or another day."""
 
