@@ -55,6 +55,8 @@ def arcade_files(marker="/nonexistent/marker"):
     yield simple("paint-kit", "2.0", "2017-02-01", module="canvas")
     for name in ("ink", "film", "tpyo", "dataclasses"):
         yield simple(name, "1.0", "2017-01-01")
+    yield simple("hasty", "1.0", "2018-02-01", ["engine", "late"])
+    yield simple("late", "1.0", "2018-09-01")
     yield simple("lonely", "1.0", "2018-01-01", ["engine>9"])
     tools = {"tools.py": "def main():\n    print('from the script')\n", "tools.pth": "import sys; sys.from_pth = 1\n"}
     tools |= {"tools-1.0.data/data/share/tools.txt": "data", "tools-1.0.data/scripts/plain": "#!python\nimport tools\n"}

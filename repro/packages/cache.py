@@ -40,6 +40,7 @@ class Cache:
         self.limit = eviction.limit()
         self._folders: SingleFlight[tuple[str, str], Path] = SingleFlight()
         self._is_claimed = False
+        self._leases: set[Path] = set()
 
     def folder(self, kind: str, key: str, build: Callable[[Path], None]) -> Path:
         """The folder, built first if it is missing or damaged. It is built in place: interpreters cannot move."""
@@ -114,10 +115,12 @@ class Cache:
             lease.acquire()
         try:
             self._keep_to_limit()
+            self._leases.add(scratch)
             yield scratch
         finally:
             lease.release()
             shutil.rmtree(scratch, ignore_errors=True)
+            self._leases.discard(scratch)
             self._keep_to_limit()
 
     @contextmanager
@@ -160,8 +163,9 @@ class Cache:
         return folder
 
     def _keep_to_limit(self) -> None:
+        """Only when a command starts and ends: measuring the cache takes seconds."""
         with suppress(OSError):
-            if eviction.estimate(self.root) > self.limit:
+            if not self._leases and eviction.estimate(self.root) > self.limit:
                 with self.locked("leases"):
                     eviction.evict(self.root, self.limit, min(self._live_runs(), default=float("inf")))
 

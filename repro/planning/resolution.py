@@ -54,8 +54,7 @@ class Resolver:
         # What the flags rule out is known before anything is built.
         first_day(self.cache, request)
         declared = self._declarations()
-        request = replace(request, declared=[*self._requirements(declared, self.stack.python), *request.declared])
-        request = self._dated(request, declared)
+        request = replace(request, declared=[*self._requirements(declared), *request.declared])
         found = self._resolve(request)
         for module in dict.fromkeys([*constraints.imports, *sorted(self.revision.imports), *constraints.supplied]):
             request, found = self._supplying(module, request, found, declared)
@@ -115,9 +114,9 @@ class Resolver:
             raise NoFile(self.revision.name, f"it needs Python {declared.requires_python}")
         return declared
 
-    def _requirements(self, declared: Declarations, python: str) -> list[str]:
+    def _requirements(self, declared: Declarations) -> list[str]:
         """With the extras that a need or a flag names."""
-        subject = self.revision.subject
+        subject, python = self.revision.subject, self.stack.python
         asked = applying([*self.constraints.needs, *self.constraints.flags], python)
         extras = sorted(
             {canonicalize_name(extra) for need in asked if need.name == subject.name for extra in need.extras}
@@ -126,32 +125,39 @@ class Resolver:
         self._notes += [f"{subject.name} {subject.id[:12]} has no extra {extra}" for extra in unknown]
         return declared.requirements(subject.name, python, extras)
 
-    def _dated(self, request: Request, declared: Declarations) -> Request:
-        """A flag, a later Python or a stack can move the date on. All else stays as on the revision's day."""
-        own_day, python = self.revision.date, self.stack.python
-        if not own_day:
-            return request
-        pythons_day = "" if python == next(iter(self.matrix.bare_stacks)) else has_wheels_by(python)
-        day = max(first_day(self.cache, request), self.stack.date, pythons_day)
-        preferred = dict(request.preferred)
-        if day > own_day and not preferred and self.library:
-            pythons = [*(stack.python for stack in bare_stacks(self.matrix, self.revision)), python]
-            usual = next(filter(self.revision.offer.file_for, pythons))
-            plain = replace(
-                request, python=usual, declared=self._requirements(declared, usual), demanded=(), present={}
-            )
-            with suppress(Unsuitable):
-                then = self._resolve(plain).versions
-                preferred = {name: pin for name, pin in then.items() if name not in self.present}
-        return replace(request, date=day, preferred=preferred)
-
     def _resolve(self, request: Request) -> Resolution:
+        """On the first day that will do: the revision's, one that a flag needs, or one with wheels for this Python."""
         roots = [
             need for need in map(parsed, (*request.declared, *request.demanded)) if need.name not in request.absent
         ]
         if all(admits(need, request.present.get(need.name)) and not need.extras and not need.url for need in roots):
             return Resolution()
-        return resolve(self.cache, replace(request, date=first_day(self.cache, request)), self.build)
+        day, later = first_day(self.cache, request), max(self.stack.date, has_wheels_by(request.python))
+        try:
+            return self._on_day(request, day)
+        except Unsuitable as failure:
+            if not day or later <= day or isinstance(failure, BuildFailed):
+                raise
+        return self._on_day(request, later)
+
+    def _on_day(self, request: Request, day: str) -> Resolution:
+        """All that need not move on stays as it was on the revision's own day."""
+        then: dict[str, str] = {}
+        if day > request.date and self.library:
+            pythons = [*(stack.python for stack in bare_stacks(self.matrix, self.revision)), request.python]
+            plain = replace(
+                request, python=next(filter(self.revision.offer.file_for, pythons)), demanded=(), present={}
+            )
+            with suppress(Unsuitable):
+                # One requirement that had no file on that day must not move all the others.
+                met = [
+                    text
+                    for text in plain.declared
+                    if first_day(self.cache, replace(plain, declared=[text])) == plain.date
+                ]
+                then = resolve(self.cache, replace(plain, declared=met), self.build).versions if met else {}
+        preferred = {name: pin for name, pin in then.items() if name not in self.present} | {**request.preferred}
+        return resolve(self.cache, replace(request, date=day, preferred=preferred), self.build)
 
     def _supplying(
         self, module: str, request: Request, found: Resolution, declared: Declarations

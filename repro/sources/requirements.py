@@ -52,4 +52,6 @@ def read_requirements(path: Path) -> tuple[list[str], list[str]]:
             progress.say(f"{path}:{number} is left out: {entry} has no valid version")
         else:
             (pins if exact_version(need) else others).append(str(need))
+    if not pins and not others:
+        raise UsageError(f"{path} names no package. Make it again with `pip freeze`.")
     return pins, others

@@ -20,6 +20,7 @@ from repro.model.reproduction import Tested
 from repro.model.results import WRITER, CaseInfo
 from repro.model.revision import Revision
 from repro.sources.script_files import ScriptFiles, Trust, parse
+from repro.sources.test_changes import imports_of
 from repro.support.errors import UsageError, near_matches
 
 SCRIPT_LIMIT = 2**20
@@ -143,6 +144,10 @@ def holds_tests(path: Path) -> bool:
     """Whether it defines tests that nothing in it calls."""
     tree, _ = _parsed(path)
     tests = {node.name for node in _definitions(tree) if _is_test(node)}
+    is_named_so = re.fullmatch(r"test_.*|.*_test", path.stem) or "pytest" in imports_of([path.read_bytes()])
+    if not is_named_so and any(isinstance(node, ast.Expr | ast.If | ast.For | ast.While) for node in tree.body[1:]):
+        # In a script that does its own work, `test(model)` is a helper that it happens not to call.
+        tests -= {node.name for node in tree.body if isinstance(node, ast.FunctionDef) and node.args.args}
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     return bool(tests - used) and not {"globals", "vars", "locals"} & used
 

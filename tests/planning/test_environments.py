@@ -101,6 +101,10 @@ def test_a_flag_moves_on_only_what_it_names_and_the_python_with_it(attempt):
     assert (cell["verdict"], cell["pins"]["python"], cell["pins"]["paint-kit"]) == ("bug", "3.12", "1.0")
 
 
+def test_a_dependency_that_came_late_moves_no_other(attempt):
+    passing(attempt, "import engine, late\nassert engine.VERSION == '1.0'", "--across=hasty")
+
+
 def test_a_flag_overrides_a_declaration_only_where_both_cannot_hold(attempt):
     for flag, version in (("paint-kit", "1.0"), ("paint-kit>=2", "2.0")):
         passing(

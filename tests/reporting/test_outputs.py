@@ -1,5 +1,7 @@
 """We replace only what we wrote."""
 
+import json
+
 import pytest
 from sample_results import RELEASES, large, results, row
 from toy import SCRIPT, assert_one_line
@@ -55,3 +57,16 @@ def test_every_command_refuses_before_anything_runs(project, repo, tmp_path):
         assert_one_line(project.repro(*command, "--out=results", env=cache), 2, "results.json", "--out")
     assert project.pytest(env=cache).returncode == 4
     assert theirs.read_text() == THEIRS["results.json"] and not (tmp_path / "unused").exists()
+
+
+def test_results_of_the_first_release_open_whole_and_are_ours(project):
+    project.pytest()
+    stored = project.results()
+    later = {"incomplete", "yanked", "dependencies", "inherited_from", "advice"}
+    stored = {key: value for key, value in stored.items() if key not in later}
+    stored["cells"] = [{key: value for key, value in cell.items() if key not in later} for cell in stored["cells"]]
+    project.write("results/results.json", json.dumps(stored, indent=1))
+    code, merged = project.json("report", "results")
+    assert code == 0 and all(
+        old.items() <= new.items() for old, new in zip(stored["cells"], merged["cells"], strict=True)
+    )

@@ -31,6 +31,8 @@ def test_a_script_on_each_release(project):
         ("from toylib import faults\nfaults.hang()", ["--timeout=1", "--match=timed out"], "bug"),
         ("import sys, toylib\nsys.exit(4)", [], "bug"),
         ("import sys, toylib\nsys.exit(0)", [], "pass"),
+        ("import toylib\ndef test_x(): assert False", [], "bug"),
+        ("import toylib\ndef test(model): assert False\nprint(toylib.add(1, 1))", [], "pass"),
         ("from toylib import not_yet_there", [], "blocked"),
         ("import toylib, not_installed", [], "blocked"),
         ("import toylib", ["--without=toylib"], "blocked"),
@@ -88,6 +90,8 @@ def test_wrong_usage(project):
     assert_one_line(project.repro("try", "bug.py", "--across=toylib", "--match=("), 2, "--match")
     assert_one_line(project.repro("try", "bug.py", "--across=toylib", "--stack=odl"), 2, "Did you mean old")
     assert_one_line(project.repro("try", "bug.py"), 2, "--across")
+    empty = f"--with-requirements={project.write('empty.txt', '')}"
+    assert_one_line(project.repro("try", "bug.py", "--across=toylib", empty), 2, "empty.txt", "no package")
 
 
 def test_a_range_never_covers_a_release_that_was_left_out(project):
