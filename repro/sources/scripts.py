@@ -19,8 +19,8 @@ from repro.model.observation import Observation
 from repro.model.reproduction import Tested
 from repro.model.results import WRITER, CaseInfo
 from repro.model.revision import Revision
+from repro.sources.edited_tests import imports_of
 from repro.sources.script_files import ScriptFiles, Trust, parse
-from repro.sources.test_changes import imports_of
 from repro.support.errors import UsageError, near_matches
 
 SCRIPT_LIMIT = 2**20

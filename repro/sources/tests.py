@@ -17,7 +17,7 @@ from repro.model.observation import Frame, Observation
 from repro.model.reproduction import Tested
 from repro.model.results import CaseInfo
 from repro.model.revision import Revision
-from repro.sources import test_settings
+from repro.sources import pytest_settings
 from repro.sources.script_files import ScriptFiles, Trust
 from repro.support.errors import UsageError
 
@@ -114,21 +114,21 @@ def read_tests(path: Path, node: str, match: str | None, listed: Sequence[Path],
     """With their `conftest.py` files and pytest's settings, and what all those import or name."""
     path = path.resolve()
     above = list(path.parents)
-    top = next((one for one in above if any((one / name).exists() for name in (*test_settings.FILES, ".git"))), None)
+    top = next((one for one in above if any((one / name).exists() for name in (*pytest_settings.FILES, ".git"))), None)
     top = top or next(one for one in above if not (one / "__init__.py").exists())
     chain = above[: above.index(top) + 1]
     beside = [one / name for one in chain for name in ("conftest.py", "__init__.py") if (one / name).is_file()]
     found = ScriptFiles(path, [*listed, *beside], trust, import_roots=chain)
     if any(not file.is_relative_to(top) for file in found.paths):
         raise UsageError(f"The tests name files outside {top}. Move those into it.")
-    settings = {name: (top / name).read_bytes() for name in test_settings.FILES if (top / name).is_file()}
+    settings = {name: (top / name).read_bytes() for name in pytest_settings.FILES if (top / name).is_file()}
     folder = folder_of({**{file.relative_to(top).as_posix(): file for file in found.paths}, **settings})
     file = path.relative_to(top).as_posix()
     lists = {
         one.relative_to(top).as_posix(): one.read_bytes()
-        for pattern in test_settings.REQUIREMENT_FILES
+        for pattern in pytest_settings.REQUIREMENT_FILES
         for one in top.glob(pattern)
     }
-    selection = Selection(file, (f"{file}::{node}",) if node else (), options=test_settings.options(settings))
-    optional = test_settings.requirements(settings | lists)
+    selection = Selection(file, (f"{file}::{node}",) if node else (), options=pytest_settings.options(settings))
+    optional = pytest_settings.requirements(settings | lists)
     return Tests(f"{file}::{node}" if node else file, folder, (selection,), frozenset(found.imports), optional, match)

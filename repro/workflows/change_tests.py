@@ -9,7 +9,7 @@ from repro.catalogue.case import Case
 from repro.catalogue.cases import Catalogue
 from repro.model.job import Selection
 from repro.planning.selection import cases_for
-from repro.sources import test_changes, test_settings
+from repro.sources import edited_tests, pytest_settings
 from repro.sources.checkouts import Checkout
 from repro.sources.tests import Tests, folder_of
 from repro.support import machine
@@ -34,11 +34,11 @@ class ChangeTests:
 
 def tests_of(checkout: Checkout, change: Change) -> ChangeTests:
     base, head = (checkout.project_files(revision) for revision in (change.base, change.head))
-    old_files, new_files = test_changes.test_files(base.others), test_changes.test_files(head.others)
+    old_files, new_files = edited_tests.test_files(base.others), edited_tests.test_files(head.others)
     touched = [name for name in new_files if head.others[name] != base.others.get(name)]
-    edited = {name: test_changes.edited_tests(name, head.others, base.others) for name in touched}
+    edited = {name: edited_tests.edited_in(name, head.others, base.others) for name in touched}
     former = {
-        name: test_changes.edited_tests(name, base.others, head.others)
+        name: edited_tests.edited_in(name, base.others, head.others)
         for name in old_files
         if base.others[name] != head.others.get(name)
     }
@@ -56,15 +56,15 @@ def tests_of(checkout: Checkout, change: Change) -> ChangeTests:
         for name in head.others
         if posixpath.dirname(name) in map(posixpath.dirname, gate)
     }
-    imports = frozenset(module.partition(".")[0] for module in test_changes.imports_of(code)) - local
-    options = test_settings.options(head.others)
+    imports = frozenset(module.partition(".")[0] for module in edited_tests.imports_of(code)) - local
+    options = pytest_settings.options(head.others)
     tests = Tests(
         "the tests that it adds or edits",
         folder_of(head.others),
         (),
         imports,
-        test_settings.requirements(head.others),
-        added=test_changes.added_names(base.library, head.library),
+        pytest_settings.requirements(head.others),
+        added=edited_tests.added_names(base.library, head.library),
         library=change.base.name,
     )
     shares = machine.cores() if len(gate) < machine.cores() else 1
@@ -110,5 +110,5 @@ def _tests_about(modules: Sequence[str], candidates: Sequence[str], files: Mappi
     dotted = {name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in modules}
     stems = {name.rpartition(".")[2] for name in dotted}
     named = [name for name in candidates if re.sub(r"^test_|(_test)?\.py$", "", posixpath.basename(name)) in stems]
-    importing = [name for name in candidates if dotted & test_changes.imports_of([files[name]])]
+    importing = [name for name in candidates if dotted & edited_tests.imports_of([files[name]])]
     return list(dict.fromkeys([*named, *importing]))[:GATE_FILES]

@@ -23,7 +23,7 @@ def test_files(files: Files) -> list[str]:
     ]
 
 
-def edited_tests(name: str, files: Files, other: Files) -> list[str]:
+def edited_in(name: str, files: Files, other: Files) -> list[str]:
     """The tests of the file that the other side lacks or has in another form, with what they use in that file."""
     ours, theirs = _parsed(files[name]), _parsed(other.get(name, b""))
     known = {ast.dump(node) for node in _parts(theirs)}
