@@ -54,6 +54,9 @@ class DockerBackend:
     def is_built(self, stack: Stack) -> bool:
         return images.exists(self.client, stack)
 
+    def holds(self, artifact: Artifact, stack: Stack) -> bool:
+        return self._cache.has("layers", _cached_as(artifact, stack))
+
     def build(self, stack: Stack) -> None:
         images.ensure(self.client, self._cache, stack)
 
@@ -102,7 +105,7 @@ class DockerChannel:
                 with self._copying:
                     packed.writelines(self._client.get_archive(self._container, f"{VOLUME}/{key}")[0])
 
-        folder = self._cache.folder("layers", f"{key}-docker", build)
+        folder = self._cache.folder("layers", _cached_as(artifact, self._stack), build)
         if not is_placed:
             with (folder / "layer.tar").open("rb") as packed:
                 self._put(packed)
@@ -140,6 +143,10 @@ class DockerChannel:
     def _put(self, packed: IO[bytes]) -> None:
         with self._copying, engine.telling("copy files into a worker"):
             self._client.put_archive(self._container, VOLUME, packed)
+
+
+def _cached_as(artifact: Artifact, stack: Stack) -> str:
+    return f"{install.layer_key(artifact, stack)}-docker"
 
 
 def _create(client: Any, stack: Stack, bundle_path: str) -> str:

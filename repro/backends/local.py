@@ -37,6 +37,9 @@ class LocalBackend:
     def is_built(self, stack: Stack) -> bool:
         return self._cache.has("stacks", install.stack_key(stack))
 
+    def holds(self, artifact: Artifact, stack: Stack) -> bool:
+        return self._cache.has("layers", install.layer_key(artifact, stack))
+
     def build(self, stack: Stack) -> None:
         self.check()
         install.stack_python(self._cache, stack)

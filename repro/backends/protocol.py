@@ -47,6 +47,9 @@ class Backend(Protocol):
 
     def is_built(self, stack: Stack) -> bool: ...
 
+    def holds(self, artifact: Artifact, stack: Stack) -> bool:
+        """Whether it is installed already, so that its archive is not needed."""
+
     def build(self, stack: Stack) -> None: ...
 
     def start(self, stack: Stack, bundle: Artifact) -> Channel:

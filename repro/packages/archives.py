@@ -41,7 +41,7 @@ def fetch(cache: Cache, artifact: Artifact, locate: Callable[[Artifact], str] = 
 
 def announce(cache: Cache, artifacts: Iterable[Artifact]) -> None:
     """Tell of a large download before any of it starts."""
-    absent = [artifact for artifact in set(artifacts) if not path_of(cache, artifact).exists()]
+    absent = [artifact for artifact in set(artifacts) if not artifact.build and not path_of(cache, artifact).exists()]
     size = sum(size or 0 for size in in_parallel(index.size_of, absent))
     if size > ANNOUNCED_BYTES:
         progress.say(f"about to download {size / 10**9:.1f} GB in {len(absent)} packages")

@@ -19,8 +19,8 @@ class Expectations:
         """`source_follows` says whether the checkout under test comes after a release."""
         self._record = Record(matrix.folder)
         self._source_follows = cache(source_follows) if source_follows else None
-        planner = selection.locked_planner(matrix)
-        self._release_cells = cache(lambda case: selection.release_cells(planner, case))
+        self._planner = selection.locked_planner(matrix)
+        self._cells_by_name = cache(self._index)
 
     def check_record(self, case: Case) -> None:
         self._record.expected(case.name, "")
@@ -30,13 +30,19 @@ class Expectations:
         if environment.subject.kind == "release" and (own := self._record.expected(case.name, cell.id)):
             return own
         earlier: dict[str, list[tuple[bool, Expectation]]] = {}
-        for other in self._release_cells(case):
+        for other in self._cells_by_name(case).get(cell.name, ()):
             release = other.environment.subject.id
             is_earlier = _is_counterpart(case, cell, other) and self._comes_before(release, cell)
             if is_earlier and (known := self._record.expected(case.name, other.id)):
                 is_elsewhere = other.environment.stack.name != environment.stack.name
                 earlier.setdefault(release, []).append((is_elsewhere, known._replace(release=release)))
         return inherited(verdict, [min(earlier[release])[1] for release in sorted(earlier, key=Version, reverse=True)])
+
+    def _index(self, case: Case) -> dict[str, list[Cell]]:
+        found: dict[str, list[Cell]] = {}
+        for cell in selection.release_cells(self._planner, case):
+            found.setdefault(cell.name, []).append(cell)
+        return found
 
     def _comes_before(self, release: str, cell: Cell) -> bool:
         if cell.environment.subject.kind == "release":
@@ -45,12 +51,10 @@ class Expectations:
 
 
 def _is_counterpart(case: Case, cell: Cell, other: Cell) -> bool:
-    """The same parameters and axes. A cell that reads its own files has one that reads its own."""
+    """For cells of one name: the same axes and writer, or each reads its own files."""
 
     def writer(one: Cell) -> object:
         return None if one.params.get(WRITER) == one.environment.subject.id else one.params.get(WRITER)
 
     same_writer = writer(cell) == writer(other) or cell.params.get(WRITER) == other.params.get(WRITER)
-    return (
-        cell.name == other.name and same_writer and cell.environment.is_level_with(other.environment, case.info.varies)
-    )
+    return same_writer and cell.environment.is_level_with(other.environment, case.info.varies)

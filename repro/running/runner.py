@@ -69,8 +69,8 @@ class Runner:
             return
         with suppress(ReproError):
             self._prepare()
-            layers = {layer for cell in runnable for layer in cell.environment.layers}
-            archives.announce(self.cache, layers)
+            layers = {(layer, cell.environment.stack) for cell in runnable for layer in cell.environment.layers}
+            archives.announce(self.cache, (layer for layer, stack in layers if not self.backend.holds(layer, stack)))
         self._scheduled.update(runnable)
         queue = CellQueue(runnable)
         self._queues.append(queue)

@@ -39,6 +39,9 @@ class WatchedBackend:
     def check(self):
         pass
 
+    def holds(self, artifact, stack):
+        return True
+
     def build(self, stack):
         self.built.append(stack.name)
         if len(self.built) == self._stack_count:
