@@ -37,7 +37,7 @@ if int(user) != os.getuid():
     os.setgid(int(user)), os.setuid(int(user))
     read_only._libc.prctl(4, 1)
 getattr(read_only, way)(top + "/cache")
-open(top + "/work/allowed", "w").close()
+open(top + "/beside/allowed", "w").close()
 print(attempts(top + "/cache", top + "/cache/file"))
 """
 
@@ -46,7 +46,7 @@ print(attempts(top + "/cache", top + "/cache/file"))
 @pytest.mark.parametrize("user", sorted({os.getuid(), os.getuid() or 65534}))
 def test_each_way_protects_the_folder_and_no_other(way, user):
     with tempfile.TemporaryDirectory() as top:
-        for name in ("cache", "work"):
+        for name in ("cache", "beside"):
             Path(top, name).mkdir()
         Path(top, "cache/file").write_text("kept")
         for path in (Path(top), *Path(top).rglob("*")):
