@@ -131,7 +131,7 @@ def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, lea
     if not fixed:
         return Decision("still-open", f"No cell that shows the bug passes on the head: {left[0].rates}.{_how(left)}")
     # A cell that the base cannot judge may still show the bug on the head.
-    if left := left + [pair for pair in having(own, "unusable") if all(run.verdict == "bug" for run in pair.after)]:
+    if left := left + [pair for pair in having(own, "unusable") if any(run.verdict == "bug" for run in pair.after)]:
         return Decision("partial", f"Fixed: {_named(fixed)}. Not fixed: {_named(left)}.")
     if unrun := having(others, "unrun"):
         return Decision("cannot-tell", f"The bug is gone, but {_named(unrun)} could not be run: {_error(unrun[0])}")

@@ -115,3 +115,9 @@ def test_the_order_of_cells_does_not_matter_and_a_break_comes_first(own, others,
     outcome = decide(own, others).outcome
     assert decide(draw.sample(own, len(own)), draw.sample(others, len(others))).outcome == outcome
     assert decide(own, [*others, pair(["pass"] * 6, ["other"] * 6)]).outcome == "breaks"
+
+
+def test_a_bug_seen_even_once_on_the_head_is_not_closed():
+    fixed = pair(["bug"] * 6, ["pass"] * 6, "fixed")
+    unsteady = pair(["pass", "other"], ["bug", "pass"], "unsteady")
+    assert decide([fixed, unsteady], []).outcome == "partial"
