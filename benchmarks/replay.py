@@ -42,7 +42,7 @@ def main(checkout: Path, since: str, count: int, ref: str) -> None:
 def _commits(repository: Repository, since: str, ref: str) -> Iterator[str]:
     """Oldest first, along first parents."""
     for commit in repository.lines("rev-list", "--first-parent", "--reverse", f"--since={since}T00:00:00Z", ref, "--"):
-        changed = repository.lines("diff", "--name-only", "--diff-filter=d", f"{commit}^", commit)
+        changed = repository.lines("diff", "--name-only", "--no-renames", "--diff-filter=d", f"{commit}^", commit)
         tests = [name for name in changed if _TEST.fullmatch(name) and re.search(r"(^|/)tests?/", name)]
         code = [name for name in changed if name.endswith(".py") and "/" in name and name not in tests]
         if tests and any(is_library_name(name.partition("/")[0]) and "tutorials" not in name for name in code):

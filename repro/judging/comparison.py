@@ -1,7 +1,9 @@
 """Verdicts before and after a change -> does it close the report?"""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from repro.judging import repeats
@@ -54,23 +56,33 @@ class Decision(NamedTuple):
 RunRound = Callable[[Sequence[Pair]], None]
 
 
-def gather_own(own: Sequence[Pair], run_round: RunRound, least_rounds: int = 1) -> None:
-    """Repeat the report's cells, which have had one round, until more could not change the outcome."""
+def gather_own(
+    own: Sequence[Pair], run_round: RunRound, least_rounds: int = 1, search_seconds: float = math.inf
+) -> None:
+    """Repeat the report's cells, which have had one round, until more could not change the outcome.
+
+    While no cell has shown a bug, only the quickest are repeated: as many as run in `search_seconds`."""
+    quickest = sorted(own, key=lambda pair: pair.before[0].seconds)
+    spent = accumulate(pair.before[0].seconds for pair in quickest)
+    searched = {pair for pair, seconds in zip(quickest, spent, strict=True) if seconds <= search_seconds}
     while True:
         changes = {pair: pair.change(least_rounds) for pair in own}
-        if {"broken", "unrun"} & set(changes.values()):
+        seen = set(changes.values())
+        if {"broken", "unrun"} & seen:
             return
-        # A bug that shows in half of the runs hides from six of them once in 64 times.
-        is_unseen = set(changes.values()) <= {"healthy"}
-        rounds = {"unfixed": ROUNDS_FOR_A_RATE, "healthy": repeats.STRAIGHT_ROUNDS if is_unseen else 1}
+        may_close = bool({"fixed", "maybe fixed"} & seen) and "unfixed" not in seen
+        rounds = {pair: ROUNDS_FOR_A_RATE for pair in own if changes[pair] == "unfixed"} | {
+            # A bug that shows in half of the runs hides from six of them once in 64 times.
+            pair: repeats.STRAIGHT_ROUNDS if may_close or (seen == {"healthy"} and pair in searched) else 1
+            for pair in own
+            if changes[pair] == "healthy"
+        }
         breaking = [pair for pair in own if changes[pair] == "maybe broken" and pair.is_undecided(least_rounds)]
         wanted = breaking[:1] or [
             pair
-            for pair, change in changes.items()
+            for pair in own
             if pair.is_undecided(least_rounds)
-            or (
-                change in rounds and not pair.before[0].control and len(pair.before) < max(rounds[change], least_rounds)
-            )
+            or (pair in rounds and not pair.before[0].control and len(pair.before) < max(rounds[pair], least_rounds))
         ]
         if not wanted:
             return

@@ -101,9 +101,10 @@ class _History:
             "refs/heads",
             "refs/remotes",
         )
+        has_one_author = len(set(self._repository.lines("log", "--format=%ae", f"{base}..{tip}", "--"))) == 1
         for commit, name in (line.split() for line in listed):
             # A branch that ends at the tip is the pull request's own, or one that was fast-forwarded to it.
-            if commit != tip or _LASTING.search(name):
+            if commit != tip or _LASTING.search(name) or not has_one_author:
                 raise UnknownChange(
                     f"Pull request {self._number} shares commits with the branch {name}, and git does not say "
                     "which are its own. Name its target, or the commit before its first, with --base."

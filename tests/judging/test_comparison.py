@@ -3,6 +3,7 @@
 import random
 from functools import cache
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -121,3 +122,32 @@ def test_a_bug_seen_even_once_on_the_head_is_not_closed():
     fixed = pair(["bug"] * 6, ["pass"] * 6, "fixed")
     unsteady = pair(["pass", "other"], ["bug", "pass"], "unsteady")
     assert decide([fixed, unsteady], []).outcome == "partial"
+
+
+def test_a_bug_that_is_left_in_one_cell_and_shows_half_of_the_time_is_found():
+    draw = random.Random(0)
+
+    def outcome():
+        def run_round(pairs):
+            for one in pairs:
+                one.before.append(run("bug" if one is own[0] or draw.random() < 0.5 else "pass"))
+                one.after.append(run("bug" if one is own[1] and draw.random() < 0.5 else "pass"))
+
+        own = [Pair("fixed"), Pair("left")]
+        run_round(own)
+        gather_own(own, run_round)
+        return decide(own, []).outcome
+
+    assert sum(outcome() == "closes" for _ in range(10_000)) < 10
+
+
+def test_the_search_for_an_unseen_bug_keeps_to_its_time():
+    def run_round(pairs):
+        for one in pairs:
+            one.before.append(msgspec.structs.replace(run("pass"), seconds=float(one.name)))
+            one.after.append(run("pass"))
+
+    own = [Pair(seconds) for seconds in ("9", "1", "3")]
+    run_round(own)
+    gather_own(own, run_round, search_seconds=5)
+    assert [len(one.before) for one in own] == [1, 6, 6]

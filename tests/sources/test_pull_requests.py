@@ -85,3 +85,14 @@ def test_an_open_one_for_a_release_branch(repo, sides, has_trial_merge):
 def test_an_older_commit_with_the_same_number_is_another_repositorys(repo, sides):
     repo.commit(message="Before the fork (#7)")
     assert start(repo) == sides()
+
+
+def test_a_fast_forward_onto_somebody_elses_commits_is_not_guessed_at_whatever_the_branchs_name(repo, sides):
+    repo.commit(first="")
+    repo.git("switch", "--quiet", "--create", "next")
+    repo.git("commit", "--quiet", "--allow-empty", "--message=Theirs", "--author=other <other@example.invalid>")
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.git("update-ref", "refs/pull/7/head", repo.commit(one=""))
+    repo.git("branch", "--force", "next", "topic")
+    with pytest.raises(UnknownChange, match="next"):
+        sides()
