@@ -1,11 +1,13 @@
-"""Backends start workers: on this machine, or in Docker."""
+"""Backends start workers: on this machine, in a sandbox on it, or in Docker."""
+
+from contextlib import suppress
 
 from repro.backends.protocol import Backend
 from repro.packages.cache import Cache
 from repro.support import machine
 from repro.support.errors import HarnessError, UsageError
 
-NAMES = ("local", "docker")
+NAMES = ("local", "sandbox", "docker")
 
 
 def default_name() -> str:
@@ -17,20 +19,30 @@ def create(name: str | None, cache: Cache) -> Backend:
         from repro.backends.docker import DockerBackend
 
         return DockerBackend(cache)
+    if name == "sandbox":
+        from repro.backends.sandbox import SandboxBackend
+
+        return SandboxBackend(cache)
     from repro.backends.local import LocalBackend
 
     return LocalBackend(cache)
 
 
 def for_source(chosen: str | None, foreign: bool) -> str | None:
-    """A stranger's code runs in Docker, unless the user has chosen otherwise."""
+    """A stranger's code runs contained, unless the user has chosen otherwise."""
     if chosen or not foreign:
         return chosen
+    cache = Cache()
+    with suppress(HarnessError):
+        create("docker", cache).check()
+        return "docker"
     try:
-        create("docker", Cache()).check()
+        with cache.leased():
+            create("sandbox", cache).check()
     except HarnessError as error:
         raise UsageError(
-            "A pull request or URL is other people's code, so it runs in Docker, but no engine answers. "
+            "This is other people's code, so it runs contained. But no Docker engine answers, and there is no sandbox "
+            f"({str(error).removesuffix('. Use --backend=docker.')}). "
             "Start Docker, or pass --backend=local if you trust the code."
         ) from error
-    return "docker"
+    return "sandbox"

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -52,28 +52,16 @@ class LocalChannel:
     def __init__(self, cache: Cache, stack: Stack, bundle: Artifact) -> None:
         self._cache, self._stack = cache, stack
         python = install.stack_python(cache, stack)
-        environment = stack.environment(
-            str(python.parent), str(install.layer(cache, bundle, stack) / site_of(stack.python))
-        )
         self._resources = ExitStack()
         # In the cache, where no cell can change them.
         self._scratch = self._resources.enter_context(cache.leased())
-        self._process = subprocess.Popen(
-            [python, *WORKER_ARGUMENTS, cache.root],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            # Not the user's folder, which `-m` would put on the import path.
-            cwd=python.parent,
-            env=environment | {"TMPDIR": tempfile.gettempdir()},
-            # Ctrl-C is for the harness. The worker ends when its input does, however the harness dies.
-            start_new_session=True,
-        )
+        environment = stack.environment(str(python.parent), str(self._layer(bundle) / site_of(stack.python)))
+        self._process = self._launch(python, environment)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
 
     def place(self, artifact: Artifact) -> Placed:
-        prefix = install.layer(self._cache, artifact, self._stack)
+        prefix = self._layer(artifact)
         site = prefix / site_of(self._stack.python)
         names = (entry.path[len(str(site)) + 1 :] for entry in (walk(site) if site.is_dir() else ()))
         return Placed(str(prefix), unpack.packages_among(names))
@@ -100,6 +88,27 @@ class LocalChannel:
     def close(self) -> None:
         with self._resources:
             self._stop()
+
+    def _layer(self, artifact: Artifact) -> Path:
+        return install.layer(self._cache, artifact, self._stack)
+
+    def _launch(self, python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+        command: list[str | Path] = [python, *WORKER_ARGUMENTS, self._cache.root]
+        return self._popen(command, python, environment | {"TMPDIR": tempfile.gettempdir()})
+
+    @staticmethod
+    def _popen(command: Sequence[str | Path], python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            # Not the user's folder, which `-m` would put on the import path.
+            cwd=python.parent,
+            env=environment,
+            # Ctrl-C is for the harness. The worker ends when its input does, however the harness dies.
+            start_new_session=True,
+        )
 
     def _stop(self) -> None:
         with suppress(OSError):

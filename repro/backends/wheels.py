@@ -22,6 +22,7 @@ from repro.packages import archives, index, unpack
 from repro.packages.build_settings import BuildSystem, CheckoutSettings, settings_of
 from repro.packages.cache import Cache, digest
 from repro.packages.declarations import applying, without_marker
+from repro.packages.layout import library_layout, under
 from repro.packages.offer import Request
 from repro.packages.resolve import Resolution, first_day, resolve, today
 from repro.support import progress
@@ -54,11 +55,17 @@ class WheelBuilder:
             key = digest((artifact.sha256, python, self._backend_name, _SCRIPT.read_bytes()))
             build = partial(self._build, artifact, python, [*building, artifact.name])
             (path,) = self._cache.folder("builds", f"{artifact.name}-{key}", build).iterdir()
-            return archives.store(
-                self._cache, Artifact(artifact.name, artifact.version, path.name, ""), path.read_bytes()
-            )
+            content = self._completed(path, artifact) if artifact.editable else path.read_bytes()
+            return archives.store(self._cache, Artifact(artifact.name, artifact.version, path.name, ""), content)
 
         return self._wheels.get((artifact, python), cached)
+
+    def _completed(self, wheel: Path, project: Artifact) -> bytes:
+        built, files = dict(unpack.members(wheel)), unpack.project_files(archives.fetch(self._cache, project))
+        root, packages = library_layout(files)
+        packages &= {name.partition("/")[0] for name in built}
+        whole = {place: content for name, content in files.items() if (place := under(root, packages, name))}
+        return archives.zipped(whole | built) if whole.keys() - built.keys() else wheel.read_bytes()
 
     def _build(self, artifact: Artifact, python: str, building: Sequence[str], target: Path) -> None:
         """With today's build tools, as pip would; and if those have moved on, with the ones of that Python's time."""

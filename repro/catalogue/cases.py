@@ -43,15 +43,17 @@ class Catalogue:
                 raise UsageError(f"{path}: {owners[path.stem]} has the same name. Rename one of them.")
         return [case for path in paths for case in self._load(folder, path)]
 
-    def find(self, report: str) -> list[Case]:
+    def about(self, report: str) -> list[Case]:
         """The cases for `owner/repo#number`, an issue's URL, or a case's name."""
         wanted = report.strip().lower()
         if url := _REPORT_URL.fullmatch(wanted):
             wanted = f"{url[1]}#{url[2]}"
-        found = [case for case in self.cases if wanted in (case.name.lower(), (case.declared.report or "-").lower())]
-        if not found:
+        return [case for case in self.cases if wanted in (case.name.lower(), (case.declared.report or "-").lower())]
+
+    def find(self, report: str) -> list[Case]:
+        if not (found := self.about(report)):
             names = {name for case in self.cases for name in (case.name, case.declared.report) if name}
-            raise UsageError(f"No case for {report}.{near_matches(wanted, sorted(names))} See `repro list`.")
+            raise UsageError(f"No case for {report}.{near_matches(report.lower(), sorted(names))} See `repro list`.")
         return found
 
     def check_editable(self) -> None:

@@ -150,8 +150,17 @@ class Matrix:
         found = {module: name for name in [*names, *self.subjects] for module in self.modules_of(name)}
         return {module: name for module, name in found.items() if module not in sys.stdlib_module_names}
 
+    def package_of(self, module: str) -> str | None:
+        """If the catalogue knows it at all."""
+        ruled = (name for name, rule in self.rules.items() if module in self.modules_of(name) and not rule.replaced_by)
+        inherited = self._built_in.known_modules if self._built_in else {}
+        return self.known_modules.get(module) or inherited.get(module) or next(ruled, None)
+
     def modules_of(self, package: str) -> list[str]:
         return (self.rules[package].modules if package in self.rules else []) or [module_name(package)]
+
+    def is_general(self, package: str) -> bool:
+        return package in self.rules and self.rules[package].general
 
     def uses_declared(self, package: str) -> bool:
         return package not in self.subjects or self.subjects[package].use_declared

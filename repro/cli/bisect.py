@@ -43,7 +43,7 @@ def command(
     needs = [requirement(text, "--across") for text in across]
     if not ((len(needs) == 1 and not (source or base or head)) or (source and base and not needs)):
         raise UsageError("Give one --across, or --source with --base and --head.")
-    with session.opened(root, session.Flags(**flags), foreign=is_url(source or "")) as opened:
+    with session.opened(root, session.Flags(**flags), reproduction, foreign=is_url(source or "")) as opened:
         runner, named = opened.runner, opened.reproduction(reproduction)
         if source and base:
             checkout = changes.checkout_of(runner, source)

@@ -15,8 +15,8 @@ INTERRUPTED = 130
 COMMANDS = {
     "run": "Run the matrix and print the table.",
     "check": "Does this change close the report?",
-    "comment": "Show or post the answer of an earlier check.",
-    "try": "Run a script, a test or a case on every release.",
+    "comment": "Show or post the answer of an earlier check or try.",
+    "try": "Reproduce an issue, or run a script, test or case on every release.",
     "bisect": "Find the release or commit where a verdict changes.",
     "triage": "Identify a pasted report.",
     "report": "Merge results and write the tables.",

@@ -12,7 +12,9 @@ from repro.support.text import without_credentials
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 backend = click.option(
-    "--backend", type=click.Choice(["local", "docker"]), help="Default: local on Linux x86-64, docker elsewhere."
+    "--backend",
+    type=click.Choice(["local", "sandbox", "docker"]),
+    help="Default: local on Linux x86-64. Docker elsewhere, and for a stranger's code; with no engine, sandbox.",
 )
 timeout = click.option(
     "--timeout", type=click.FloatRange(0, 86400, min_open=True), metavar="SECONDS", help="The limit for each cell."

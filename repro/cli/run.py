@@ -33,7 +33,7 @@ def command(
     """Run the matrix and print the table. It takes the options of `pytest repro/`:
 
     \b
-    --matrix=core|full  --stack=NAME  --backend=local|docker  --ref=REF
+    --matrix=core|full  --stack=NAME  --backend=NAME  --ref=REF
     --repeat=N  --fresh  --shard=K/N  --update, and pytest's -k, -x, -n, --lf, --junitxml
     """
     root = Catalogue(root).root

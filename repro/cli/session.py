@@ -16,7 +16,7 @@ from repro.running.runner import Runner
 from repro.sources.requirements import read_requirements, requirement
 from repro.sources.script_files import Trust
 from repro.support.errors import UsageError
-from repro.workflows.reproductions import Named, read_reproduction
+from repro.workflows.reproductions import Named, is_issue, read_reproduction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,13 +41,14 @@ class Session:
     trust: Trust
 
     def reproduction(self, text: str) -> Named:
-        return read_reproduction(self.runner.catalogue, text, self.flags.match, self.flags.listed, self.trust)
+        return read_reproduction(self.runner, text, self.flags.match, self.flags.listed, self.trust)
 
 
 @contextmanager
-def opened(root: Path, flags: Flags, foreign: bool = False) -> Iterator[Session]:
-    """`foreign` says that a stranger's code will run."""
+def opened(root: Path, flags: Flags, reproduction: str | None, foreign: bool = False) -> Iterator[Session]:
+    """`foreign` says that the library is a stranger's code."""
     catalogue = Catalogue(root)
+    foreign = foreign or is_issue(catalogue, reproduction or "")
     constraints = _constraints(catalogue, flags)
     backend = backends.for_source(flags.backend, foreign)
     with Runner(catalogue, Options(backend, flags.timeout)) as runner, runner.cache.leased():

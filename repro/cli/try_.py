@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 from repro.cli import options, session
 from repro.model.results import Results
-from repro.reporting import outputs, plain
+from repro.reporting import answer, outputs, plain
+from repro.reporting.issue_summary import printed_blocks, summary_of
 from repro.sources.requirements import requirement
 from repro.sources.scripts import read_script
 from repro.support import progress
 from repro.support.errors import UsageError
-from repro.workflows.reproductions import Named
+from repro.workflows.following import Followed, follow, of_every_release
+from repro.workflows.reproductions import Named, NamedCases, NamedIssue
 from repro.workflows.try_ import try_across
 
 
@@ -24,9 +27,9 @@ from repro.workflows.try_ import try_across
 @options.session
 @options.out
 @options.as_json
-@click.pass_obj
+@click.pass_context
 def command(
-    root: Path,
+    ctx: click.Context,
     /,
     reproduction: str,
     across: tuple[str, ...],
@@ -35,21 +38,53 @@ def command(
     as_json: bool,
     **flags: Any,
 ) -> int:
-    """Run a script or a case on every release that --across admits. Give --across twice for a grid."""
+    """Reproduce an issue: a file, - for standard input, owner/repo#N or a URL. Exits 3 if that fails.
+
+    Or run a script, a test or a case on every release that --across admits. Give --across twice for a grid."""
     needs = [requirement(text, "--across") for text in across]
     if out:
-        outputs.check_replaceable(out)
-    with session.opened(root, session.Flags(**flags)) as opened:
+        outputs.check_replaceable(out, [*outputs.TABLES, outputs.COMMENT])
+    with session.opened(ctx.obj, session.Flags(**flags), reproduction) as opened:
         named = opened.reproduction(reproduction) if then is None else _reader(opened, Path(reproduction), then)
+        if isinstance(named, NamedIssue):
+            followed = follow(named.reading, needs, opened.constraints)
+            # A notebook that is run across releases is a script, for which every verdict is an answer.
+            code = _show(followed, options.command_line(ctx, {}), out, as_json, with_table=bool(needs))
+            return 0 if needs and named.reading.issue.notebook and followed.results.cells else code
+        if isinstance(named, NamedCases) and not needs:
+            case = named.about(named.library)
+            tried = try_across(opened.runner, case, [requirement(named.library, "the case")], opened.constraints)
+            followed = of_every_release(named.library, tried.results, case.info.reporter.get(named.library))
+            return _show(followed, options.command_line(ctx, {}), out, as_json, with_table=True)
         if not needs:
             raise UsageError('Say which releases to try, such as --across="name>=2.6".')
         about = named.about(needs[0].name, [need.name for need in needs[1:]])
-        found = try_across(opened.runner, about, needs, opened.constraints)
+        found, printed = try_across(opened.runner, about, needs, opened.constraints)
     if out:
         outputs.write_all(found, out)
-    stacks = dict.fromkeys(cell.stack for cell in found.cells if cell.versions)
-    options.show(as_json, found, "" if as_json else f"Stack: {', '.join(stacks) or 'none'}\n{plain.terminal(found)}")
+    text = "" if as_json else "\n\n".join([_table(found), *answer.blocks(printed_blocks(printed))])
+    options.show(as_json, msgspec.structs.asdict(found) | {"printed": printed}, text)
     return _exit_code(found, needs[0].name)
+
+
+def _show(found: Followed, command: str, out: Path | None, as_json: bool, with_table: bool) -> int:
+    summary = summary_of(found, command)
+    comment = answer.comment(summary)
+    if out:
+        outputs.write_all(found.results, out, comment)
+    keys = ("library", "reproduced_on", "fixed_in", "newest", "questions", "printed")
+    data = msgspec.structs.asdict(found.results) | {key: getattr(found, key) for key in keys}
+    data |= {"script": found.draft and found.draft.code, "edits": found.draft.edits if found.draft else []}
+    tables = [_table(found.results)] if with_table and found.results.cells and not as_json else []
+    options.show(
+        as_json, data | {"summary": summary, "comment": comment}, "\n\n".join([*tables, answer.terminal(summary)])
+    )
+    return 0 if found.reproduced_on else 3
+
+
+def _table(found: Results) -> str:
+    stacks = dict.fromkeys(cell.stack for cell in found.cells if cell.versions)
+    return f"Stack: {', '.join(stacks) or 'none'}\n{plain.terminal(found)}"
 
 
 def _reader(opened: session.Session, first: Path, then: Path) -> Named:

@@ -11,6 +11,7 @@ from repro.api.symptoms import Hangs, Raises, is_place
 from repro.catalogue.case import Case
 from repro.issues.places import Packages
 from repro.issues.tracebacks import Failure, PastedFrame
+from repro.judging.reported import SHORTEST_TELLING, STOCK_WORDS
 from repro.model.artifacts import module_name
 
 FAILURE_LIMIT = 200
@@ -24,8 +25,6 @@ _STOCK_TYPE = re.compile(
     r"(Attribute|BrokenPipe|EOF|FileNotFound|Import|Index|IsADirectory|Key|ModuleNotFound|Name|Overflow|Recursion"
     r"|Syntax|Type|UnboundLocal|ZeroDivision)Error"
 )
-_STOCK_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|empty range")
-_SHORTEST_TELLING = 20
 _TELLING_ALONE = 60
 
 
@@ -102,10 +101,10 @@ def _is_telling(case: Case, symptom: Raises, words: str, text: str) -> bool:
     if _runs_in_thread(case, symptom) and not re.search(r"(?i)\bthread", text):
         return False
     library = (case.library, module_name(case.library))
-    if _STOCK_TYPE.fullmatch(symptom.type) or _STOCK_WORDS.search(words):
+    if _STOCK_TYPE.fullmatch(symptom.type) or STOCK_WORDS.search(words):
         return _names(words, *library)
     in_context = _names(text, *library, symptom.inside.partition(":")[2])
-    return len(words) >= (_SHORTEST_TELLING if in_context else _TELLING_ALONE)
+    return len(words) >= (SHORTEST_TELLING if in_context else _TELLING_ALONE)
 
 
 def _names(text: str, *names: str) -> bool:

@@ -19,7 +19,7 @@ _ENTITY = re.compile(r"&(?:quot|lt|gt|amp|nbsp|#39|#x27|#34);")
 _TAG = re.compile(r"</?(?:a|b|code|details|p|pre|summary)(?: [^<>\n]{0,600})?>")
 _LINK = re.compile(r"\[([^\[\]\n]{1,400})\]\((?:https?|file|vscode-notebook-cell):[^\s()]{1,600}\)")
 _QUOTE = re.compile(r"^[ \t]*+(?:>[ \t]?)++")
-_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u202f\0", "\"\"''   ", "\u200b\ufeff`")
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u202f\0", "\"\"''   ", "\u200b\ufeff")
 _STRING_ESCAPE = re.compile(r"\\([n\\\"'])")
 _HEADER = r'File "[^"\n]{1,400}", line \d|(?<!\S)\S{1,400}\.py in [\w<]{0,80}>?\(|File \S{1,400}\.py:\d'
 _RUN_TOGETHER = re.compile(
@@ -29,6 +29,8 @@ _LINE_START = re.compile(
     rf"(?<!File )(?={_HEADER}|Traceback \(most|During handling of|The above exception|(?<!\S)-{{1,4}}> \d"
     r"|(?<!\S)[\w.]{0,200}(?:Error|Exception)(?: \(see above for traceback\))?: )"
 )
+_EXCEPTION_LINE = re.compile(r"\s{0,40}(?:E {1,9})?[\w.]{0,200}(?:Error|Exception|[a-z][A-Z][a-z]{1,40}): ")
+_QUOTED_EXCEPTION = re.compile(r"`([\w.]{0,200}(?:Error|Exception): [^`]{1,1000})`[ ,.][^`]{0,1000}$")
 _TOKEN = re.compile(r"\d+|\S")
 
 
@@ -57,7 +59,7 @@ def lines_of(report: str) -> Iterator[Line]:
     prefix: list[str] = []
     for pasted in text.splitlines():
         for quoted in _unescaped(pasted):
-            line = _QUOTE.sub("", quoted)
+            line = _without_markup(_QUOTE.sub("", quoted))
             if _RUN_TOGETHER.search(line):
                 yield from (Line(part.strip(), runs_on=True) for part in _LINE_START.split(line))
                 continue
@@ -65,6 +67,15 @@ def lines_of(report: str) -> Iterator[Line]:
             if header and len(before) <= PREFIX_LIMIT:
                 prefix = _TOKEN.findall(before)
             yield Line(_without(prefix, line).strip())
+
+
+def _without_markup(line: str) -> str:
+    """Backticks within an exception's own line are part of its message. Around one, they end it."""
+    if _EXCEPTION_LINE.match(line):
+        return line.rstrip().removesuffix(
+            "```" if line.count("`") > 2 and "```" in line else "`" * (line.count("`") % 2)
+        )
+    return _QUOTED_EXCEPTION.sub(r"\1", line).replace("`", "")
 
 
 def _unescaped(line: str) -> list[str]:

@@ -1,9 +1,11 @@
 """Tells from a path on the reporter's machine which package and module a frame is in."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from packaging.utils import canonicalize_name
+
+from repro.catalogue.matrix import Matrix
 from repro.model.artifacts import module_name
 
 _INSTALLED = re.compile(r".*(?:^|/)(?:site|dist)-packages/(?:[^/]*\.egg/)?")
@@ -20,6 +22,8 @@ class Place(NamedTuple):
     package: str | None = None
     is_certain: bool = False
     """False if the path may be a script in a folder that the reporter named after the package."""
+    is_a_guess: bool = False
+    """The package is only named after the module, and may be another."""
 
     @property
     def modules(self) -> set[str]:
@@ -28,18 +32,31 @@ class Place(NamedTuple):
 
 
 class Packages:
-    def __init__(self, names: Iterable[str]) -> None:
-        self._owners = {module_name(name) + suffix: name for name in names for suffix in ("", _CORE)}
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix = matrix
+        self._subjects = {module_name(name) + suffix: name for name in matrix.subjects for suffix in ("", _CORE)}
 
     def place_of(self, pasted: str) -> Place:
         path = _EATEN_INIT.sub("/__init__.py", re.sub(r"[\\/]+", "/", pasted))
         if root := _INSTALLED.match(path):
             file = path[root.end() :]
-            return Place(file, self._owners.get(file.partition("/")[0].removesuffix(".py")), is_certain=True)
+            top = file.partition("/")[0].removesuffix(".py")
+            known = self._subjects.get(top) or self._matrix.package_of(top)
+            guess = canonicalize_name(top) if re.fullmatch(r"[A-Za-z]\w*", top, re.ASCII) else None
+            return Place(file, known or guess, is_certain=True, is_a_guess=not known)
         standard = _STANDARD_LIBRARY.match(path)
         parts = path[standard.end() if standard else 0 :].split("/")
         for start in reversed(range(len(parts) - 1)):
-            if package := self._owners.get(parts[start]):
-                is_clone = start > 0 and module_name(package) in module_name(parts[start - 1].lower())
+            module = parts[start]
+            is_clone = (
+                start > 0 and module.isascii() and module.isidentifier() and _is_named_after(module, parts[start - 1])
+            )
+            if package := self._subjects.get(module):
                 return Place("/".join(parts[start:]), package, is_clone)
+            if is_clone and not standard:
+                return Place("/".join(parts[start:]), canonicalize_name(module), is_a_guess=True)
         return Place("/".join(parts))
+
+
+def _is_named_after(module: str, folder: str) -> bool:
+    return module.removesuffix(_CORE).replace("_", "") in re.sub("[-_]", "", folder.lower()) and len(module) > 2

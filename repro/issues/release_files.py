@@ -1,7 +1,7 @@
 """The Python files of every release of a package: fetched one by one, and kept."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,15 +20,11 @@ from repro.support.single_flight import SingleFlight
 class Sources:
     """Safe to use from many threads. A file that many releases share is fetched once."""
 
-    def __init__(self, cache: Cache, package: str) -> None:
+    def __init__(self, cache: Cache, releases: Sequence[Release], package: str) -> None:
         self._cache = cache
         self._folder = cache.root / "listings" / package
         cache.mark_used(self._folder)
-        self._archives = {
-            release.version: _archive(release)
-            for release in index.recent_releases(cache, package)
-            if not release.yanked
-        }
+        self._archives = {release.version: _archive(release) for release in releases}
         self._listings: SingleFlight[str, dict[str, Member]] = SingleFlight()
         self._lines: SingleFlight[Path, list[str]] = SingleFlight()
         self._index_page: SingleFlight[None, str] = SingleFlight()

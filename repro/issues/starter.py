@@ -1,9 +1,7 @@
 """For a new report: a case file to start from, and the command that tries a script on the reporter's versions."""
 
-import re
 import shlex
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
 import msgspec
 from packaging.version import Version
@@ -12,11 +10,7 @@ from repro.catalogue.matrix import Matrix
 from repro.issues.places import Packages
 from repro.issues.tracebacks import Failure
 from repro.issues.versions import ReleaseMatch
-from repro.model.artifacts import module_name
-
-PATTERN_LIMIT = 80
-_ADDRESS = re.compile(r"0x[0-9a-fA-F]+")
-_SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
+from repro.judging.reported import message_pattern
 
 _CASE = '''\
 """Say in one line what goes wrong."""
@@ -50,39 +44,35 @@ class Starter(msgspec.Struct):
 
 
 def starter(
-    failures: Sequence[Failure], findings: Mapping[str, ReleaseMatch], packages: Packages, matrix: Matrix
+    failures: Sequence[Failure],
+    findings: Mapping[str, ReleaseMatch],
+    packages: Packages,
+    matrix: Matrix,
+    python: str | None,
 ) -> Starter | None:
-    """None unless an exception passed through a package that can have cases."""
-    runnable = {name for name, subject in matrix.subjects.items() if subject.stacks and name in findings}
+    """None unless an exception passed through a package of the index."""
     # In a chain, the exception with the longest path is the one that shows what the reporter called.
     for failure in sorted(failures, key=lambda failure: -len(failure.frames)):
         places = [(packages.place_of(frame.path), frame) for frame in failure.frames]
-        passed = [place.package for place, _ in places if place.package and place.package in runnable]
+        passed = [place.package for place, _ in places if place.package and place.package in findings]
         if not passed:
             continue
-        # The outermost package is the one that the reporter called, unless a stack brings it.
-        library = min(passed, key=lambda name: not matrix.is_layered(name))
+        # The outermost package is the one that the reporter called.
+        library = min(passed, key=matrix.is_general)
         place, frame = next(pair for pair in reversed(places) if pair[0].package == library)
-        pattern = _pattern(failure.message)
+        pattern = message_pattern(failure.message)
         file = _CASE.format(
             library=library,
-            module=module_name(library),
+            module=place.file.partition("/")[0].removesuffix(".py").removesuffix("_core"),
             type=failure.type,
             pattern=pattern,
             inside=f"{min(place.modules, key=len)}:{frame.function.replace('**', '__') or '*'}",
             reporter={name: stated for name, found in findings.items() if (stated := _common_start(found.versions))},
         )
         match = f"{failure.type}: {pattern}" if pattern else failure.type
-        return Starter(file, shlex.join(["repro", "try", "bug.py", *_where(library, findings), f"--match={match}"]))
+        flags = [*_where(library, findings), *([f"--python={python}"] if python else []), f"--match={match}"]
+        return Starter(file, shlex.join(["repro", "try", "bug.py", *flags]))
     return None
-
-
-def _pattern(message: str) -> str:
-    """The start of the message as a regular expression, with the addresses of objects left open."""
-    start = "".join(takewhile(str.isprintable, message[:PATTERN_LIMIT]))
-    if len(start) == PATTERN_LIMIT and " " in start:
-        start = start.rpartition(" ")[0]
-    return "0x[0-9a-fA-F]+".join(_SPECIAL.sub(r"\\\g<0>", part) for part in _ADDRESS.split(start.strip()))
 
 
 def _where(library: str, findings: Mapping[str, ReleaseMatch]) -> list[str]:

@@ -18,7 +18,10 @@ _OLD_IPYTHON = re.compile(rf"(?P<path>.{{1,400}}?\.py)c? in\b ?{_NAME}(?:\(|$)")
 _NOTEBOOK_CELL = re.compile(r"<ipython-input-|Cell In ?\[|Input In \[|.{1,400}\.ipynb Cell ")
 _ARROW = re.compile(r"-{1,6}> ?(\d{1,7})(?: (.*))?")
 _EXCEPTION = re.compile(r"(?:E +)?((?:\w{1,80}\.){0,12})([A-Z_]\w{0,80})(?: \(see above for traceback\))?(?::(.*)|$)")
-_MENTION = re.compile(r"(?<![A-Z])((?:[A-Z][A-Za-z]{0,60})?(?:Error|Exception))(?: \(see above for traceback\))?: ")
+_MENTION = re.compile(
+    r"(?<![A-Z])((?:[A-Z][A-Za-z]{0,60})?(?:Error|Exception)|(?<=[a-z]\.)[A-Z][a-z]{1,30}[A-Z][A-Za-z]{1,60})"
+    r"(?: \(see above for traceback\))?: "
+)
 _CLASS_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w*[a-z]")
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _CELL = "<cell>"

@@ -2,8 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from typing import TypeVar
 
@@ -13,13 +13,15 @@ from repro.issues.frame_match import fits, is_generated
 from repro.issues.places import Packages, Place
 from repro.issues.release_files import Sources
 from repro.issues.tracebacks import PastedFrame, Report
+from repro.packages import index
 from repro.packages.cache import Cache
 from repro.support import progress
-from repro.support.errors import HarnessError, ReproError
+from repro.support.errors import HarnessError, ReproError, UnknownPackage
 from repro.support.parallel import in_parallel
 
 THREADS = 12
 PROGRESS_SECONDS = 2
+PACKAGE_LIMIT = 8
 TRACEBACK_LIMIT = 20
 FRAME_LIMIT = 300
 
@@ -46,17 +48,33 @@ class ReleaseMatch:
         return self.versions or self.nearest
 
 
-def identify(report: Report, packages: Packages, cache: Cache) -> dict[str, ReleaseMatch]:
+def identify(
+    report: Report, packages: Packages, cache: Cache, only: Collection[str] | None = None
+) -> dict[str, ReleaseMatch]:
     """A finding for each package that the tracebacks pass through, outermost first."""
     findings = {}
-    for package, traces in _traces(report, packages).items():
+    traced = [pair for pair in _traces(report, packages).items() if only is None or pair[0] in only]
+    for package, traces in traced[-PACKAGE_LIMIT:]:
         try:
-            finding = _Search(package, Sources(cache, package)).find(traces)
+            finding = _found(package, traces, cache)
+        except UnknownPackage:
+            continue
         except ReproError as error:
             finding = ReleaseMatch(unread=str(error))
         if finding:
             findings[package] = finding
     return findings
+
+
+def _found(package: str, traces: Sequence[Trace], cache: Cache) -> ReleaseMatch | None:
+    finding = _Search(package, Sources(cache, index.recent_releases(cache, package), package)).find(traces)
+    # The tools that put libraries into a Windows wheel add lines to its Python files.
+    on_windows = any("\\" in frame.path for trace in traces for _, frame in trace)
+    if finding and on_windows and (wheels := index.windows_releases(cache, package)):
+        other = _Search(package, Sources(cache, wheels, package)).find(traces)
+        if other and other.versions:
+            return replace(finding, versions=_ordered({*finding.versions, *other.versions}), nearest=[])
+    return finding
 
 
 def _traces(report: Report, packages: Packages) -> dict[str, list[Trace]]:
@@ -87,8 +105,9 @@ class _Search:
         results = []
         for trace in traces:
             frames = defaultdict(list)
+            is_a_guess = all(place.is_a_guess and not any(place.file in one for one in listings) for place, _ in trace)
             for place, frame in trace:
-                if place.is_certain or any(place.file in listing for listing in listings):
+                if (place.is_certain and not is_a_guess) or any(place.file in listing for listing in listings):
                     frames[place.file].append(frame)
             if frames:
                 results.append(self._find_one(frames))

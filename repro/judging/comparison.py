@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from repro.judging import repeats
+from repro.judging.missing import is_the_machines_lack
 from repro.model.results import CellResult
 
 Outcome = Literal["cannot-tell", "breaks", "still-open", "partial", "closes"]
@@ -29,7 +30,11 @@ class Pair:
         before, after = ([run.verdict for run in runs] for runs in (self.before, self.after))
         if "error" in before + after:
             return "unrun"
+        if any(map(is_the_machines_lack, self.before)):
+            return "unusable"
         if "bug" in before:
+            if "bug" not in after and any(map(is_the_machines_lack, self.after)):
+                return "unrun"
             if set(after) != {"pass"}:
                 return "unfixed"
             return "fixed" if repeats.is_shown([run == "bug" for run in before], least_rounds) else "maybe fixed"
@@ -127,11 +132,14 @@ def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, lea
         return Decision("cannot-tell", f"{unsure[0].name} fails too seldom to blame the change: {unsure[0].rates}.")
     if not own:
         return Decision(
-            "cannot-tell", "There is no evidence: no new or edited test ran, and no case of a report that it closes."
+            "cannot-tell", "There is no evidence: no new or edited test can tell, nor does a report that it closes."
         )
     if doubt := doubt_about([run for pair in own for run in pair.before]):
         return Decision("cannot-tell", doubt)
     fixed, left = having(own, "fixed"), having(own, "unfixed")
+    if not (fixed or left or having(own, "maybe fixed")):
+        lacking = next(run for pair in own for run in pair.before if is_the_machines_lack(run))
+        return Decision("cannot-tell", f"The base cannot be judged here: {_told(lacking)}")
     if not differ:
         outcome: Outcome = "still-open" if left else "cannot-tell"
         rates = having(own, "unfixed", "fixed", "maybe fixed")[0].rates
@@ -143,7 +151,7 @@ def decide(own: Sequence[Pair], others: Sequence[Pair], differ: bool = True, lea
     if not fixed:
         return Decision("still-open", f"No cell that shows the bug passes on the head: {left[0].rates}.{_how(left)}")
     # A cell that the base cannot judge may still show the bug on the head.
-    if left := left + [pair for pair in having(own, "unusable") if any(run.verdict == "bug" for run in pair.after)]:
+    if left := left + [pair for pair in having(own, "unusable") if _shows_on_the_head(pair)]:
         return Decision("partial", f"Fixed: {_named(fixed)}. Not fixed: {_named(left)}.")
     if unrun := having(others, "unrun"):
         return Decision("cannot-tell", f"The bug is gone, but {_named(unrun)} could not be run: {_error(unrun[0])}")
@@ -156,6 +164,10 @@ def tally(runs: Sequence[CellResult]) -> str:
     """The verdict that matters most, and how often it came."""
     worst = repeats.most_telling(runs).verdict if runs else "not run"
     return f"{worst} in {sum(run.verdict == worst for run in runs)} of {len(runs)} runs" if len(runs) > 1 else worst
+
+
+def _shows_on_the_head(pair: Pair) -> bool:
+    return any(run.verdict == "bug" for run in pair.after) and not any(map(is_the_machines_lack, pair.after))
 
 
 def _how(unfixed: Sequence[Pair]) -> str:
@@ -174,7 +186,9 @@ def _told(run: CellResult) -> str:
 
 
 def _error(pair: Pair) -> str:
-    return next(run.detail for run in (*pair.before, *pair.after) if run.verdict == "error")
+    return next(
+        run.detail for run in (*pair.before, *pair.after) if run.verdict == "error" or is_the_machines_lack(run)
+    )
 
 
 def _named(pairs: Sequence[Pair]) -> str:

@@ -6,9 +6,10 @@ import re
 import sys
 from typing import NamedTuple
 
-from repro.model.observation import Event, Raised
+from repro.model.observation import Event, Observation, Raised
+from repro.model.results import CellResult
 
-_MODULE = re.compile(r"No module named '?([\w.]+)")
+_MODULE = re.compile(r"No module named '?(\w+(?:\.\w+)*)")
 _PACKAGE = re.compile(
     r"(?i)\b(is|are|was) not installed|\b(pip3?|conda|apt(-get)?) install\b|please install|not been installed"
     r"|No module named"
@@ -16,9 +17,11 @@ _PACKAGE = re.compile(
 _SYSTEM = re.compile(
     r"(?i)cannot open shared object|version `\w+_[\d.]+' not found|library \S+ not found|cannot connect to \S+ ?$"
     r"|no available (video|audio) device|\$?DISPLAY (environment )?variable|NoSuchDisplay"
+    r"|could not connect to display|cannot open display|Failed to open display|GLFW library is not init"
     r"|open ?gl\b.*\b(context|library)"
     r"|no NVIDIA driver|not compiled with CUDA|no CUDA GPUs|CUDA is not available|\bffmpeg\b.*\b(found|executable)"
 )
+_GRAPHICS = re.compile(r"(?i)glfw|opengl|pyglet|tkinter|pyqt|pyside|render")
 _NETWORK = re.compile(r"name resolution|Name or service not known|Network is unreachable")
 REFUSED_WRITE = re.compile(r"Read-only file system|Permission denied|readonly database|unable to open database file")
 _ABSENT_NAME = re.compile(
@@ -36,19 +39,23 @@ class Lack(NamedTuple):
     module: str = ""
 
 
+NETWORK = Lack("It needs the network. Put what it downloads beside it.")
+_DEVICE = Lack("It needs a system library or a device that the cell lacks.")
+
+
 def lack_in(event: Event) -> Lack | None:
     """Libraries turn a missing module into an error of their own, so its causes count too."""
     for raised in (event, *event.causes):
-        if "ImportError" in raised.bases and (found := _MODULE.search(raised.message)):
+        if "AssertionError" not in raised.bases and (found := _MODULE.search(raised.message)):
             return Lack("", found[1])
     for raised in (event, *event.causes):
         text = f"{raised.type}: {raised.message}"
         if _SYSTEM.search(text):
-            return Lack("It needs a system library or a device that the cell lacks.")
+            return _DEVICE
         if _PACKAGE.search(text) or raised.type in ("PackageNotFoundError", "DistributionNotFound"):
             return Lack("It needs another package: name that with --with.")
         if _NETWORK.search(text):
-            return Lack("It needs the network. Put what it downloads beside the script.")
+            return NETWORK
         if _is_about_input(raised):
             return Lack("A script gets no arguments and no input: write their values into it.")
     if "FileNotFoundError" in event.bases or re.search(r"No such file or directory|^\S+ not found\.$", event.message):
@@ -56,6 +63,18 @@ def lack_in(event: Event) -> Lack | None:
     if REFUSED_WRITE.search(event.message):
         return Lack("A cell may write to its working, home and temporary folders.")
     return None
+
+
+def is_the_machines_lack(run: CellResult) -> bool:
+    """Then the run says nothing about the code, on either side of a change."""
+    return run.verdict == "blocked" and run.advice.startswith((NETWORK.advice, _DEVICE.advice))
+
+
+def lack_in_crash(seen: Observation) -> Lack | None:
+    """Window and graphics libraries abort where there is no screen."""
+    in_graphics = any(_GRAPHICS.search(frame.module) for frame in seen.frames[-1:])
+    is_an_abort = seen.signal == "SIGABRT" and in_graphics
+    return _DEVICE if seen.ending == "signal" and (is_an_abort or _SYSTEM.search(seen.output[-2000:])) else None
 
 
 def needs_newer_python(event: Event) -> bool:

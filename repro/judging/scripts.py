@@ -6,8 +6,9 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from repro.judging.failures import described, harness_fault, headline, is_within
-from repro.judging.missing import Lack, lack_in, needs_newer_python
+from repro.judging.failures import DETAIL_LIMIT, described, harness_fault, headline, is_within
+from repro.judging.missing import Lack, lack_in, lack_in_crash, needs_newer_python
+from repro.judging.reported import Circumstances, Reported
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
 
@@ -25,6 +26,8 @@ class ScriptRules:
     """The script's lines that read its arguments, or that only run if those are wrong."""
     last_statement: int = 0
     """The line on which it starts."""
+    reported: Reported | None = None
+    lines: Sequence[str] = ()
 
 
 def judge_script(seen: Observation, rules: ScriptRules, subject: Sequence[str]) -> Judgement:
@@ -45,8 +48,13 @@ class _Run:
         if not self._ending_is_told():
             failures.append(None)
         for failure in failures:
-            if self.rules.match is not None and re.search(self.rules.match, self._text(failure)):
+            if self._is_named(failure):
                 return Judgement("bug", described(self.seen, failure, self.subject)[0])
+        reported = self.rules.reported
+        if reported and (shown := reported.shown_in_output(self.seen)):
+            return Judgement("bug", shown[:DETAIL_LIMIT])
+        if not failures and reported and reported.lacks_right_output(self.seen):
+            return Judgement("other", "it prints neither what was reported nor what was expected", "other output")
         if not failures:
             return Judgement("pass")
         # A finalizer's exception is often what an earlier failure left behind, so it comes last.
@@ -58,9 +66,22 @@ class _Run:
         if lack := self._lack(first):
             advice = f"{lack.advice} {named}".strip()
             return Judgement("blocked", detail, signature, advice, lack.module, too_old)
-        if self.rules.match is None and self._is_the_librarys(first):
+        if self.rules.match is None and not reported and self._is_the_librarys(first):
             return Judgement("bug", detail)
         return Judgement("other", detail, signature, named, python_too_old=too_old)
+
+    def _is_named(self, failure: Event | None) -> bool:
+        if self.rules.match is not None:
+            return re.search(self.rules.match, self._text(failure)) is not None
+        if self.rules.reported is None:
+            return False
+        if failure is None:
+            return self.rules.reported.is_a_crash and self.seen.signal in _CRASHES
+        own_line, lack = None, lack_in(failure)
+        if failure.frames and self._is_own(last := failure.frames[-1]):
+            own_line = "".join(self.rules.lines[(last.line or 1) - 1 :][:1]).strip()
+        is_the_subjects = self._passes_subject(failure.frames) or bool(lack and is_within(lack.module, self.subject))
+        return self.rules.reported.names(failure, Circumstances(own_line, is_the_subjects, lack is not None))
 
     def _is_failure(self, event: Event) -> bool:
         if event.kind == "exit":
@@ -91,9 +112,9 @@ class _Run:
 
     def _lack(self, failure: Event | None) -> Lack | None:
         frames = failure.frames if failure else self.seen.frames
-        lack = failure and lack_in(failure)
+        lack = lack_in(failure) if failure else lack_in_crash(self.seen)
         if self.rules.subject_is_python:
-            return None if lack and lack.module.partition(".")[0] in sys.stdlib_module_names else lack or None
+            return None if lack and lack.module.partition(".")[0] in sys.stdlib_module_names else lack
         if lack:
             return lack
         if not self.seen.saw("entered"):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from repro.judging.failures import described, harness_fault, is_within
-from repro.judging.missing import lack_in
+from repro.judging.failures import DETAIL_LIMIT, described, harness_fault, is_within
+from repro.judging.missing import NETWORK, lack_in, lack_in_crash
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
 
@@ -30,9 +30,17 @@ def by_test(seen: Observation, file: str) -> dict[str, Observation]:
     """What was seen of each test that started. A failure before any test is told under the file's name."""
     ended = {event.test: event for event in seen.events if event.kind == "tested"}
     shared = [event for event in seen.events if event.kind in ("started", "imports")]
+    offline = {event.test: [event] for event in seen.events if event.kind == "offline"}
     found = {
         test: msgspec.structs.replace(
-            seen, events=[*shared, event], ending="exit", code=0, signal="", output="", stacks=""
+            seen,
+            events=[*shared, *offline.get(test, ()), event],
+            ending="exit",
+            code=0,
+            signal="",
+            output="",
+            printed="",
+            stacks="",
         )
         for test, event in ended.items()
     }
@@ -40,7 +48,9 @@ def by_test(seen: Observation, file: str) -> dict[str, Observation]:
     if not found and not running and not seen.saw("collected"):
         running = [file]
     stopped = [event for event in seen.events if event.kind == "exception" and not event.thread and not event.where]
-    return found | {test: msgspec.structs.replace(seen, events=[*shared, *stopped]) for test in running}
+    return found | {
+        test: msgspec.structs.replace(seen, events=[*shared, *offline.get(test, ()), *stopped]) for test in running
+    }
 
 
 def judge_test(
@@ -64,14 +74,24 @@ def judge_test(
     detail, signature = described(seen, end and msgspec.structs.replace(end, where=""), subject)
     if match is not None and re.search(match, detail):
         return Judgement("bug", detail)
+    if seen.saw("offline"):
+        return Judgement("blocked", f"it needs the network: {detail}", "no network", NETWORK.advice)
     if end is None:
+        if lack := lack_in_crash(seen):
+            return Judgement("blocked", detail, signature, lack.advice)
+        if seen.ending == "exit" and (refusals := re.findall(r"(?m)^(?:ERROR:|INTERNALERROR>) (.+)", seen.output)):
+            return Judgement("blocked", f"pytest stopped: {refusals[-1][:DETAIL_LIMIT]}", "pytest stopped")
         is_crash = match is None and seen.signal in _CRASHES
         return Judgement("bug", detail) if is_crash else Judgement("other", detail, signature)
-    if lack := lack_in(end):
-        return Judgement("blocked", detail, signature, lack.advice, lack.module)
-    own = [frame for frame in end.frames if frame.file.startswith(f"{seen.work}/")]
-    if own and (name := _added_name(end, *source(own[-1]), added)):
+    own, lack = [frame for frame in end.frames if frame.file.startswith(f"{seen.work}/")], lack_in(end)
+    is_about_the_subject = not lack or is_within(lack.module, subject)
+    if own and is_about_the_subject and (name := _added_name(end, *source(own[-1]), added)):
         return Judgement("other", f"it uses {name}, which the change adds: {detail}", signature)
+    if lack:
+        return Judgement("blocked", detail, signature, lack.advice, lack.module)
+    if fixture := re.fullmatch(r"fixture '(\w+)' not found", end.message):
+        # Plugins tend to name their fixture after their module.
+        return Judgement("blocked", detail, signature, missing_module=fixture[1])
     passes_subject = any(is_within(frame.module, subject) and frame.function != "__getattr__" for frame in end.frames)
     if end.kind == "exception" or end.where == "collect" or (end.where == "setup" and not passes_subject):
         return Judgement("blocked", detail, signature)

@@ -21,6 +21,8 @@ class Artifact(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     requires_python: str = ""
     build: bool = False
     """It is made into a wheel first. An sdist without this gives its Python files, and nothing of it runs."""
+    editable: bool = False
+    """Its packages get the project's files that the wheel leaves out, as in the install that its tests assume."""
 
     @property
     def module(self) -> str:

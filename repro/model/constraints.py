@@ -22,6 +22,12 @@ class Constraints(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     """The user's. They override needs and declarations that they cannot be met with."""
     frozen: tuple[str, ...] = ()
     """Exact versions from a reporter's list. Those that cannot be installed are left out."""
+    stated: tuple[str, ...] = ()
+    """Exact versions from a report's text. They give way to what a revision declares."""
+    stated_with: str = ""
+    """The reporter's release, on which they do not."""
+    not_before: str = ""
+    """A day whose releases count, even for an older revision."""
     axes: dict[str, str] = {}
     """Exact versions that are part of the cell's id."""
     hides: tuple[str, ...] = ()
@@ -31,6 +37,8 @@ class Constraints(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     """Modules that a run has missed. An extra that holds one is added."""
     optional: tuple[str, ...] = ()
     """Requirements that the project declares for its tests. They supply a module as an extra does."""
+    runs_tests: bool = False
+    """Then it gets the project's pytest and plugins, and for `imports` whatever the project declares."""
     companions: dict[str, str] | None = None
     """In place of those that the matrix gives the revision."""
     preferred: dict[str, str] = {}

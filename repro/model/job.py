@@ -10,6 +10,8 @@ from repro.model.results import Param
 from repro.support import machine
 
 DEFAULT_TIMEOUT = 60.0
+INSIDE = "inside"
+"""The folder to which tests move that lie inside a package. worker/tests.py knows it too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Selection(msgspec.Struct, frozen=True):
     """Of those, only share K of N, from 0."""
     done: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    offline: bool = False
+    """The backend gives it no network."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -36,6 +36,7 @@ class Event(Raised, kw_only=True):
         "collected",
         "testing",
         "tested",
+        "offline",
     ]
     """`ignored` is an exception that Python printed and dropped, as in `__del__`. Only scripts tell of an `exit`."""
     causes: list[Raised] = []
@@ -65,6 +66,8 @@ class Observation(msgspec.Struct, kw_only=True):
     frames: list[Frame] = []
     """Where the threads were when the process crashed or was stopped."""
     output: str = ""
+    printed: str = ""
+    """The start of standard output. `output` is the end of both streams."""
     disk_full: bool = False
     files: dict[str, str] = {}
     seconds: float = 0.0

@@ -13,8 +13,8 @@ from repro.model.artifacts import Artifact
 from repro.packages import archives
 from repro.packages.cache import Cache, digest
 from repro.packages.rules import Rule
-from repro.support import programs
-from repro.support.errors import Unsuitable
+from repro.support import programs, progress
+from repro.support.errors import HarnessError, Unsuitable
 from repro.support.parallel import in_parallel
 from repro.support.single_flight import SingleFlight
 
@@ -52,6 +52,19 @@ def with_builds(cache: Cache, python: str, builds: Sequence[tuple[Rule, str]]) -
     return _solutions.get(key, lambda: cache.remembered(key, tuple[Artifact, ...], solved))
 
 
+def tool(cache: Cache, name: str) -> Path:
+    """A prefix that holds the package."""
+
+    def build(prefix: Path) -> None:
+        progress.say(f"installing {name}")
+        found = solve(cache, [name])
+        if isinstance(found, str):
+            raise HarnessError(f"conda-forge cannot install {name}: {found[:200]}. Install it yourself.")
+        install(cache, found, prefix)
+
+    return cache.folder("interpreters", name, build)
+
+
 def versions_by_python(cache: Cache, spec: str) -> dict[str, list[str]]:
     def ask() -> dict[str, list[str]]:
         return msgspec.json.decode(_query(cache, "search", [spec], f"list {spec}"), type=dict[str, list[str]])
@@ -68,7 +81,9 @@ def install(cache: Cache, packages: Sequence[Artifact], prefix: Path) -> None:
     paths = fetch(cache, packages)
     # A package cache of its own each time: rattler would trust a half-deleted one.
     with tempfile.TemporaryDirectory(dir=prefix) as unpacked:
-        _child(["install", str(prefix), unpacked, *map(str, paths)], "install Python", "Check the free disk space.")
+        _child(
+            ["install", str(prefix), unpacked, *map(str, paths)], "install conda packages", "Check the free disk space."
+        )
 
 
 def _query(cache: Cache, action: str, specs: Sequence[str], doing: str) -> str:

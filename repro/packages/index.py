@@ -51,6 +51,18 @@ def recent_releases(cache: Cache, name: str) -> list[Release]:
     return _recent.get((index_url(), name), listed)
 
 
+def windows_releases(cache: Cache, name: str) -> list[Release]:
+    """Those that have wheels for Windows, with one such wheel each."""
+
+    def listed() -> list[Release]:
+        from repro.packages import remote
+
+        return remote.windows_releases(index_url(), name)
+
+    newest = [release.version for release in recent_releases(cache, name)[-1:]]
+    return cache.remembered(("windows", index_url(), name, newest), list[Release], listed)
+
+
 def url_of(artifact: Artifact) -> str:
     from repro.packages import remote
 

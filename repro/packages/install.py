@@ -76,7 +76,7 @@ def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
     venv: list[str | Path] = [base, "-I", "-B", "-m", "venv", "--without-pip", "--system-site-packages", folder]
     programs.run(venv, f"create {stack.name}", _DISK_ADVICE, environment)
     layers = in_parallel(lambda package: layer(cache, package, stack), stack.pypi)
-    _link(layers, folder)
+    link_files(layers, folder)
     with tempfile.TemporaryDirectory() as home:
         programs.run(
             [folder / "bin/python", "-I", "-B", "-c", stack.import_check],
@@ -86,7 +86,7 @@ def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
         )
 
 
-def _link(layers: list[Path], prefix: Path) -> None:
+def link_files(layers: list[Path], prefix: Path) -> None:
     # Namespace packages ship the same file more than once. The last one wins.
     sources = {
         f"{prefix}{entry.path.removeprefix(str(layer))}": entry.path for layer in layers for entry in walk(layer)

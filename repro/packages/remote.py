@@ -44,8 +44,18 @@ def reason(error: BaseException) -> str:
 
 def releases(url: str, name: str) -> list[Release]:
     """Oldest first. Pre-releases and yanked ones are among them."""
+    return _releases(name, _page(url, name))
+
+
+def windows_releases(url: str, name: str) -> list[Release]:
+    return _releases(
+        name, [package for package in _page(url, name)[::-1] if package.filename.endswith("win_amd64.whl")]
+    )
+
+
+def _releases(name: str, packages: list[Any]) -> list[Release]:
     found: dict[Version, list[Any]] = defaultdict(list)
-    for package in _page(url, name):
+    for package in packages:
         if package.package_type in ("wheel", "sdist") and package.version:
             with suppress(InvalidVersion):
                 found[Version(package.version)].append(package)

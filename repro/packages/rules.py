@@ -20,6 +20,12 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, omit_defaul
     """A package with the same modules, and wheels."""
     modules: list[str] = []
     """Those whose names are not the package's."""
+    aliases: list[str] = []
+    """What reports and trackers also call it."""
+    imported_as: dict[str, str] = {}
+    """The customary short names of its modules, for code that leaves out its imports."""
+    general: bool = False
+    """So many programs use it that a report is only about it if it is about nothing else."""
     implied: bool = False
     """Older virtual environments had it unasked, so it is added when one of its modules is missed."""
     env: dict[str, str] = {}

@@ -31,7 +31,7 @@ def companion_files(matrix: Matrix, stack: Stack, revision: Revision, constraint
     home = constraints.home or revision.name
     pins = {
         need.name: pin
-        for need in applying([*constraints.frozen, *constraints.flags], stack.python)
+        for need in applying([*constraints.stated, *constraints.frozen, *constraints.flags], stack.python)
         if (pin := exact_version(need))
     }
     asked = [

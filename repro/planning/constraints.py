@@ -1,5 +1,6 @@
 """Merges the flags with a reproduction's needs, and derives the constraints of related runs."""
 
+import threading
 from collections.abc import Iterator, Sequence
 
 from repro.catalogue.matrix import Matrix
@@ -20,7 +21,8 @@ STACKS_TRIED = 4
 def merged(matrix: Matrix, reproduction: Reproduction, flags: Constraints, tested: Sequence[str]) -> Constraints:
     """A library whose declarations are unusable takes its stacks wherever it is tested, asked for or imported."""
     constraints = reproduction.constrain(flags).changed(likely=reproduction.info.reporter)
-    imported = [name for name in matrix.subjects if set(matrix.modules_of(name)) & set(constraints.imports)]
+    modules = constraints.supplied if constraints.runs_tests else constraints.imports
+    imported = [name for name in matrix.subjects if set(matrix.modules_of(name)) & set(modules)]
     involved = [*tested, *(parsed(text).name for text in constraints.flags), *imported]
     undeclared = (name for name in involved if not matrix.uses_declared(name) and name not in constraints.hides)
     return constraints.changed(home=constraints.home or next(undeclared, None))
@@ -65,6 +67,7 @@ def alike(planner: Planner, revision: Revision, constraints: Constraints, model:
 def both_sides(
     planner: Planner, base: Revision, head: Revision, constraints: Constraints
 ) -> tuple[Environment, Environment]:
+    threading.Thread(target=planner.build_ahead, args=(head, constraints), daemon=True).start()
     before = planner.environment(base, constraints)
     if before.refusal:
         return before, before

@@ -1,13 +1,14 @@
 """Constraints + a revision -> an environment. Every command gets its environments here."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
 
 from repro.catalogue.environment_locks import Resolved
 from repro.catalogue.matrix import Matrix
-from repro.model.artifacts import SNAPSHOT, Artifact
+from repro.model.artifacts import PROJECT, SNAPSHOT, Artifact
 from repro.model.constraints import Constraints, admits, parsed
 from repro.model.environment import Environment
 from repro.model.judgement import Judgement
@@ -21,7 +22,7 @@ from repro.planning.memory import CachedResolutions, Memory
 from repro.planning.resolution import Resolver
 from repro.planning.stacks import candidate_stacks
 from repro.support import progress
-from repro.support.errors import BuildFailed, HarnessError, NoFile, Unsuitable
+from repro.support.errors import BuildFailed, HarnessError, NoFile, ReproError, Unsuitable
 
 # Each may have cost an interpreter and a build.
 COSTLY_FAILURES = 3
@@ -63,6 +64,13 @@ class Planner:
             if found:
                 return
         yield self._refusal(revision, constraints, failures)
+
+    def build_ahead(self, revision: Revision, constraints: Constraints) -> None:
+        """Build a checkout for its likeliest Python. `environments` tells of a failure."""
+        stack = self.placeholder(revision, constraints).stack
+        with suppress(ReproError):
+            if (file := revision.offer.file_for(stack.python)) and file.build:
+                self._build(file, stack.python)
 
     def placeholder(self, revision: Revision, constraints: Constraints) -> Environment:
         """For a cell that is not run, and only needs a name."""
@@ -129,17 +137,24 @@ class Planner:
         file = archives.with_hash(self.cache, file)
         if is_locked or file.file == SNAPSHOT or not matrix.uses_declared(name):
             return file, False
-        return (file if file.is_wheel else msgspec.structs.replace(file, build=True)), True
+        editable = constraints.runs_tests and file.file == PROJECT
+        return (file if file.is_wheel else msgspec.structs.replace(file, build=True, editable=editable)), True
 
     def _asks_for_more(self, revision: Revision, constraints: Constraints, present: dict[str, str]) -> bool:
-        texts = [*constraints.needs, *constraints.flags, *constraints.frozen, *filter(None, [constraints.home])]
+        texts = [
+            *constraints.needs,
+            *constraints.flags,
+            *constraints.frozen,
+            *constraints.stated,
+            *filter(None, [constraints.home]),
+        ]
         texts += [f"{name}=={version}" for name, version in constraints.axes.items()]
         modules = [*constraints.imports, *revision.imports]
         texts += filter(None, map(self.matrix.known_modules.get, modules)) if modules else []
         needs = [need for need in map(parsed, texts) if need.name not in (revision.name, *constraints.hides)]
         is_from_conda = revision.name in self.matrix.rules and self.matrix.rules[revision.name].conda
         needs += [parsed(f"{revision.name}=={revision.release}")] if is_from_conda and revision.release else []
-        return bool(constraints.supplied) or any(
+        return bool(constraints.supplied or constraints.runs_tests) or any(
             need.extras or not admits(need, present.get(need.name)) for need in needs
         )
 

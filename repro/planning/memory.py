@@ -45,7 +45,7 @@ class CachedResolutions:
         found = resolver.resolved()
         # A build may fail on one backend only.
         if not found.was_costly:
-            is_settled = not found.failure and "" < resolver.revision.date < today()
+            is_settled = not found.failure and "" < resolver.date < today()
             self._cache.keep(key if is_settled else for_now, found)
         return found
 

@@ -1,15 +1,16 @@
 """Resolves what a revision declares, with all that is asked of it, on one stack."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from packaging.utils import canonicalize_name
 
 from repro.catalogue.environment_locks import Resolved
 from repro.catalogue.matrix import Matrix
 from repro.model.artifacts import Artifact, admits_python
-from repro.model.constraints import Constraints, admits, parsed
+from repro.model.constraints import Constraints, admits, exact_version, parsed
 from repro.model.revision import Revision
 from repro.model.stack import Stack
 from repro.packages import conda
@@ -19,7 +20,7 @@ from repro.packages.offer import IndexOffer, Request
 from repro.packages.resolve import Build, Resolution, first_day, resolve, today
 from repro.planning.frozen import installable_pins
 from repro.planning.stacks import bare_stacks, has_wheels_by
-from repro.planning.suppliers import Holders, suppliers
+from repro.planning.suppliers import Holders, suppliers, test_tools
 from repro.support import progress
 from repro.support.errors import BuildFailed, NoFile, Unsuitable
 
@@ -39,6 +40,10 @@ class Resolver:
     _notes: list[str] = field(default_factory=list)
     _has_built: bool = False
 
+    @property
+    def date(self) -> str:
+        return self.revision.date and max(self.revision.date, self.constraints.not_before)
+
     def resolved(self) -> Resolved:
         subject = self.revision.subject
         progress.say(f"resolving {subject.name} {subject.id[:12]} for Python {self.stack.python}")
@@ -50,11 +55,15 @@ class Resolver:
             return Resolved(failure=str(failure), lacking=lacking, was_costly=was_costly)
 
     def _resolved(self) -> Resolved:
-        constraints, request = self.constraints, self._request()
         # What the flags rule out is known before anything is built.
-        first_day(self.cache, request)
-        declared = self._declarations()
-        request = replace(request, declared=[*self._requirements(declared), *request.declared])
+        first_day(self.cache, self._request(()))
+        constraints, declared = self.constraints, self._declarations()
+        requirements = self._requirements(declared)
+        request = self._request(self._stated(requirements))
+        request = replace(request, declared=[*requirements, *request.declared])
+        if constraints.runs_tests:
+            tools = test_tools(Holders(self.revision.name, declared, {}, constraints.optional), self.stack.python)
+            request = replace(request, declared=[*request.declared, *tools])
         found = self._resolve(request)
         for module in dict.fromkeys([*constraints.imports, *sorted(self.revision.imports), *constraints.supplied]):
             request, found = self._supplying(module, request, found, declared)
@@ -71,7 +80,7 @@ class Resolver:
             notes=tuple(dict.fromkeys(self._notes)),
         )
 
-    def _request(self) -> Request:
+    def _request(self, stated: Sequence[str]) -> Request:
         """All but the revision's own requirements."""
         constraints, python, subject = self.constraints, self.stack.python, self.revision.name
         rules = {name: rule for name, rule in self.matrix.rules.items() if not (rule.conda and constraints.cuda)}
@@ -82,8 +91,8 @@ class Resolver:
         needs = applying([*constraints.needs, *filter(None, [constraints.home])], python)
         request = Request(
             python=python,
-            date=self.revision.date,
-            must_be_dated=self.library is not None and self.revision.date < today(),
+            date=self.date,
+            must_be_dated=self.library is not None and self.date < today(),
             declared=[without_marker(need) for need in needs if need.name != subject],
             demanded=flags,
             absent=[*constraints.hides, *([] if is_from_conda else [subject])],
@@ -93,17 +102,28 @@ class Resolver:
             rules=rules,
             lenient=self.lenient,
         )
-        pins, notes = installable_pins(
-            IndexOffer(self.cache, request), constraints.frozen, self.matrix.bare_stacks, self.build
-        )
+        wanted = [*constraints.frozen, *stated]
+        pins, notes = installable_pins(IndexOffer(self.cache, request), wanted, self.matrix.bare_stacks, self.build)
         self._notes += notes
         # A reporter's packages were installed together, whatever they declare.
-        frozen = [parsed(text).name for text in pins]
+        listed = {parsed(text).name for text in constraints.frozen}
+        frozen = [name for text in pins if (name := parsed(text).name) in listed]
         if self.lenient:
             return replace(
                 request, demanded=[*flags, *pins], forced=[parsed(text).name for text in (*flags, *pins)], closed=frozen
             )
         return replace(request, demanded=[*flags, *pins], forced=frozen)
+
+    def _stated(self, requirements: Sequence[str]) -> list[str]:
+        pins = {parsed(text).name: text for text in self.constraints.stated}
+        if self.revision.release != self.constraints.stated_with:
+            for need in map(parsed, requirements):
+                if need.name in pins and not admits(need, exact_version(parsed(pins[need.name]))):
+                    del pins[need.name]
+            pins = {} if self.lenient else pins
+        return [
+            text for name, text in pins.items() if name not in {parsed(one).name for one in self.constraints.frozen}
+        ]
 
     def _declarations(self) -> Declarations:
         if self.library is None:
@@ -164,7 +184,8 @@ class Resolver:
     ) -> tuple[Request, Resolution]:
         """With what holds the module, if that is not there yet and is no guess."""
         constraints, python, subject = self.constraints, self.stack.python, self.revision.name
-        is_missed, known = module in constraints.supplied, self.matrix.known_modules.get(module)
+        is_missed = module in constraints.supplied or constraints.runs_tests
+        known, offer = self.matrix.known_modules.get(module), IndexOffer(self.cache, request)
         if not (is_missed or known) or known in (subject, *request.absent, *self.present, *found.versions):
             return request, found
         wheels = [self.build(file, python) for file in found.files if file.is_wheel or file.build]
@@ -173,9 +194,17 @@ class Resolver:
             return request, found
         direct = {name: installed[name] for text in request.declared if (name := parsed(text).name) in installed}
         holders = Holders(subject, declared, direct if is_missed else {}, constraints.optional)
-        options = suppliers(self.matrix, IndexOffer(self.cache, request), module, holders, looks_inside=is_missed)
+        options = list(suppliers(self.matrix, offer, module, holders, looks_inside=is_missed))
+        if constraints.runs_tests:
+            options = [self._still_offered(offer, needs) for needs in options]
+            # What its extras hold is added when it is missed.
+            options += [
+                [f"{need.name}{need.specifier}"] for text in chain(*options[-1:]) if (need := parsed(text)).extras
+            ]
+            options += [[parsed(text).name] for text in chain(*options[-1:]) if self.lenient]
         attempts = [replace(request, declared=[*request.declared, *needs]) for needs in options]
-        if known and module in (*constraints.imports, *self.revision.imports):
+        imports = constraints.supplied if constraints.runs_tests else constraints.imports
+        if known and module in (*imports, *self.revision.imports):
             attempts.append(replace(request, demanded=[*request.demanded, known]))
         failure = None
         for attempt in attempts:
@@ -184,7 +213,19 @@ class Resolver:
             except Unsuitable as error:
                 failure = error
         # Another Python may do. But tests import much that only some of them need.
-        if failure and not (self.lenient or constraints.optional):
+        is_worth_another = not constraints.runs_tests or (
+            module in constraints.supplied and not isinstance(failure, BuildFailed)
+        )
+        if failure and is_worth_another and not self.lenient:
             raise failure
         self._notes += [f"what holds {module} cannot be installed: {failure}"] if failure else []
         return request, found
+
+    def _still_offered(self, offer: IndexOffer, needs: list[str]) -> list[str]:
+        """Some projects delete old releases. Pins that belong together, such as jax's and jaxlib's, go together."""
+        for need in map(parsed, needs):
+            versions = [release.version for release in offer.releases(need.name)]
+            if versions and not any(admits(need, version) for version in versions):
+                self._notes.append(f"the index no longer has {need}, so the tests get the nearest release")
+                return [without_marker(parsed(text), "") for text in needs]
+        return needs

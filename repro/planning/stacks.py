@@ -30,7 +30,8 @@ def candidate_stacks(matrix: Matrix, revision: Revision, constraints: Constraint
     is_listed = revision.name in matrix.subjects and revision.release in matrix.subjects[revision.name].releases
     if homes and (is_listed or not revision.offer.files) and not (constraints.flags or constraints.frozen):
         return [homes]
-    return [homes, [stack for stack in bare_stacks(matrix, revision) if suits_python(stack, constraints)]]
+    bare = [stack for stack in bare_stacks(matrix, revision) if suits_python(stack, constraints)]
+    return [homes, sorted(bare, key=lambda stack: not same_minor(constraints.likely.get("python"), stack.python))]
 
 
 def home_stacks(matrix: Matrix, revision: Revision, constraints: Constraints) -> list[Stack]:

@@ -15,6 +15,11 @@ WHOLE_EXTRA = 4
 # Up to this one, `python -m venv` installed setuptools.
 LAST_PYTHON_WITH_IMPLIED = (3, 11)
 _FOR_DEVELOPERS = re.compile(r"(?i)dev|test|doc|lint|typ(e|ing)|bench|check|build")
+# These only report, lint or spread a run, and some no longer install.
+_IDLE_PLUGINS = re.compile(
+    r"pytest-(cov|xdist|sugar|html|runner|mypy.*|flake8|pylint|black|pep8|ruff|randomly|random-order|notebook"
+    r"|markdown-docs|codeblocks|testmon|split|github-actions.*)"
+)
 
 
 class Holders(NamedTuple):
@@ -59,6 +64,16 @@ def suppliers(
         yield [need for need in group if need in named][:1]
     if tuple(map(int, python.split("."))) <= LAST_PYTHON_WITH_IMPLIED:
         yield from ([name] for name, rule in matrix.rules.items() if rule.implied and module in rule.modules)
+
+
+def test_tools(holders: Holders, python: str) -> list[str]:
+    """pytest and its plugins, as the project declares them."""
+    extras = _extras(holders.subject, holders.declared, python).values()
+    texts = [*map(without_marker, applying(holders.for_tests, python)), *(need for needs in extras for need in needs)]
+    declared = {parsed(text).name: text for text in reversed(texts)}
+    return [
+        text for name, text in declared.items() if re.match(r"pytest(-|$)", name) and not _IDLE_PLUGINS.fullmatch(name)
+    ]
 
 
 def _extras(name: str, declared: Declarations, python: str) -> dict[str, list[str]]:

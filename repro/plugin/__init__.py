@@ -17,7 +17,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("repro", "reproducing reports").addoption
     add("--matrix", choices=("core", "full"), default="core", help="which cells to run (default: core)")
     add("--stack", metavar="NAME", help="only the cells on this stack")
-    add("--backend", choices=("local", "docker"), help="default: local on Linux x86-64, docker elsewhere")
+    add("--backend", choices=("local", "sandbox", "docker"), help="default: local on Linux x86-64, docker elsewhere")
     add("--source", metavar="PATH_OR_URL", help="run on a checkout in place of the releases")
     add("--ref", metavar="REF", help="the commit of --source (default: its working tree)")
     add("--repeat", type=_count, default=1, metavar="N", help="run each cell N times, in new interpreters")

@@ -1,37 +1,22 @@
-"""What the answer of `check` says, as plain text in fields. It can be stored, and shown later by someone else."""
+"""What the answer of `check` says, in the fields of an `Answer`."""
 
 from collections import Counter
 
-import msgspec
-
-from repro.judging.comparison import Outcome, Pair, tally
-from repro.model.results import CellResult, Subject
+from repro.judging.comparison import Pair, tally
+from repro.model.results import Subject
 from repro.reporting import pins
+from repro.reporting.answer import ROWS_SHOWN, Answer, failure_in
 from repro.workflows.check import Comparison
 
-ROWS_SHOWN = 10
-TRACEBACK_LINES = 10
 _KINDS = {"release": "release", "commit": "commit", "tree": "working tree", "patch": "patched release"}
 
 
-class CheckSummary(msgspec.Struct):
-    outcome: Outcome
-    reason: str
-    evidence: str
-    rows: list[tuple[str, str, str]]
-    """A cell, and its verdicts on the base and on the head."""
-    failures: list[tuple[str, str]]
-    facts: list[tuple[str, str]]
-    notes: list[str]
-    command: str
-
-
-def summary_of(compared: Comparison, command: str) -> CheckSummary:
+def summary_of(compared: Comparison, command: str) -> Answer:
     changed = [pair for pair in compared.others if pair.before and tally(pair.before) != tally(pair.after)]
     pairs = sorted([*compared.own, *changed], key=lambda pair: pair.change() in ("healthy", "unusable"))
     names = (f"{info.report} ({info.case})" if info.report else info.title or info.case for info in compared.evidence)
     more = [f"And {len(pairs) - ROWS_SHOWN} more cells."] if len(pairs) > ROWS_SHOWN else []
-    return CheckSummary(
+    return Answer(
         *compared.decision,
         evidence="; ".join(names) or "none",
         rows=[(pair.name, tally(pair.before), tally(pair.after)) for pair in pairs[:ROWS_SHOWN]],
@@ -60,18 +45,10 @@ def _failures(compared: Comparison, pairs: list[Pair]) -> list[tuple[str, str]]:
         run for pair in pairs if pair.change() != "unusable" for run in pair.after if run.verdict not in ("pass", "n/a")
     ]
     base = min(before, key=lambda run: run.verdict != "bug", default=None)
-    found = [("the failure on the base", _shown(base))] if base else []
+    found = [("the failure on the base", failure_in(base))] if base else []
     return found + [
-        ("the failure on the head", _shown(run)) for run in after[:1] if not base or run.detail != base.detail
+        ("the failure on the head", failure_in(run)) for run in after[:1] if not base or run.detail != base.detail
     ]
-
-
-def _shown(run: CellResult) -> str:
-    lines = run.traceback.strip("\n").splitlines()
-    lines = lines if len(lines) <= TRACEBACK_LINES else ["...", *lines[-TRACEBACK_LINES:]]
-    kind = run.detail.partition(" (")[0].partition(": ")[0]
-    is_told = any(kind in line for line in lines if not line.startswith(" "))
-    return "\n".join(lines if is_told else [*lines, run.detail])
 
 
 def _notes(compared: Comparison) -> list[str]:
@@ -79,7 +56,9 @@ def _notes(compared: Comparison) -> list[str]:
     if compared.others:
         counts = Counter(pair.after[0].verdict for pair in compared.others).most_common()
         notes.append(f"The other tests and cases on the head: {', '.join(f'{n} {verdict}' for verdict, n in counts)}.")
-    if compared.decision.outcome == "closes" and any(info.title.endswith(".py") for info in compared.evidence):
+    if compared.decision.outcome == "closes" and any(
+        info.title.endswith((".py", ".md", ".ipynb")) for info in compared.evidence
+    ):
         notes.append("A script passes when it runs to its end, so only its own assertions show that the work was done.")
     return notes
 

@@ -17,7 +17,7 @@ _OURS = {
     "results.json": r'\A\W*schema":\s*\d+,\s*"platform":\s*"[^"]*",\s*"cells":',
     "table.md": r"(?s)\b\d[\d,]*\s+cells?\s+on\s+[a-z]+\d*-\S.*\.\s*\Z",
     "index.html": r"(?s)\A\W*doctype html.*trusted-types-for 'script'.*<title>Am I affected\?</title>",
-    COMMENT: r"\A\W*(closes|breaks|still-open|partial|cannot-tell)\*\*: ",
+    COMMENT: r"\A\W*(closes|breaks|still-open|partial|cannot-tell|(not )?reproduced)\*\*: ",
 }
 _BYTES_READ = 2**17
 

@@ -25,16 +25,18 @@ def in_words(answer: Triage) -> str:
     sections += [list(_case_lines("Similar, not a match", case)) for case in answer.similar]
     paragraphs = ["\n".join(map(_wrapped, lines)) for lines in sections if lines]
     if new := answer.new_case:
-        paragraphs.append(f"Save the reporter's script as bug.py, then try it:\n\n{new.command}")
+        paragraphs.append(f"`repro try` runs the report's own code. For a script of yours, bug.py:\n\n{new.command}")
         paragraphs.append(f"A case to start from (see docs/adding-a-case.md):\n\n{new.file.rstrip()}")
     return inert("\n\n".join(paragraphs))
 
 
 def _version_lines(answer: Triage) -> Iterator[str]:
     if answer.versions or answer.unread:
-        yield "Releases that fit the traceback"
+        yield "Releases that fit the report"
     for name, versions in answer.versions.items():
         yield f"  {name}: {', '.join(versions) or 'no release fits. It is a checkout, or was edited.'}"
+        if name in answer.stated:
+            yield f"    The report states {', '.join(answer.stated[name])}."
         if name in answer.nearest:
             yield f"    All files but one fit {', '.join(answer.nearest[name])}."
         if name in answer.disagreeing:
@@ -65,8 +67,8 @@ def _nothing(answer: Triage) -> str:
     if answer.versions:
         return "Nothing to go on: no release fits, and the traceback ends in no exception. Paste all of it."
     return (
-        "Nothing to go on: no traceback through a package of the matrix, and no message that tells a known case. "
-        "Ask the reporter for the whole traceback."
+        "Nothing to go on: no traceback through a package of the index, no version, and no message that tells a known "
+        "case. Ask the reporter for the whole traceback."
     )
 
 

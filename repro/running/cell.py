@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import msgspec
 
+from repro.backends import default_name
 from repro.backends.protocol import Placed
 from repro.backends.wheels import WheelBuilder
 from repro.backends.workers import Worker
@@ -22,11 +23,14 @@ from repro.model.job import DEFAULT_TIMEOUT, Job, Selection
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Observation
 from repro.model.reproduction import Tested
+from repro.packages.layout import is_library_name
 from repro.running.exclusive_run import ExclusiveRun
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
 
 OUTPUT_KEPT = 4000
+# What makes one test hang may make all of them hang.
+MOST_TIME_OUTS = 3
 Layers = Mapping[Artifact, Placed]
 
 
@@ -49,11 +53,13 @@ class CellRun:
     files: dict[str, str] = field(default_factory=dict)
     parts: "dict[str, CellRun]" = field(default_factory=dict)
     """Of a suite, each test's run."""
+    printed: str = ""
 
 
 class CellRunner:
     def __init__(self, matrix: Matrix, builder: WheelBuilder, options: Options) -> None:
         self._matrix, self._builder, self._options = matrix, builder, options
+        self._is_offline = (options.backend or default_name()) != "local"
         self._timed_out_alone: set[str] = set()
 
     def run(self, cell: Cell, worker: Worker, exclusive_run: ExclusiveRun, files: dict[str, str]) -> CellRun:
@@ -90,8 +96,10 @@ class CellRunner:
         """A test that ends the process costs only itself: the rest run in another."""
         parts: dict[str, CellRun] = {}
         tested = self._tested(cell.environment, layers)
+        time_outs = 0
         while True:
-            arguments = [msgspec.json.encode(msgspec.structs.replace(selection, done=tuple(parts))).decode()]
+            rest = msgspec.structs.replace(selection, done=tuple(parts), offline=self._is_offline)
+            arguments = [msgspec.json.encode(rest).decode()]
             seen = self._observe(
                 cell,
                 msgspec.structs.replace(job, seed=cell.seed, is_suite=True, arguments=arguments),
@@ -104,7 +112,11 @@ class CellRunner:
                 test: self._told(cell.reproduction.judge(cell, one, tested), one, cell.environment, layers)
                 for test, one in found.items()
             }
-            if not found or all(test in parts for event in seen.events for test in event.tests):
+            unrun = [test for event in seen.events for test in event.tests if test not in parts]
+            if (time_outs := time_outs + seen.timed_out) == MOST_TIME_OUTS:
+                left_out = Judgement("blocked", f"it was not run, since {time_outs} tests timed out", "not run")
+                return CellRun(Judgement("pass"), parts=parts | dict.fromkeys(unrun, CellRun(left_out)))
+            if not found or not unrun:
                 return CellRun(Judgement("pass"), parts=parts)
 
     def _told(self, judgement: Judgement, shown: Observation, environment: Environment, layers: Layers) -> CellRun:
@@ -117,6 +129,7 @@ class CellRunner:
             _portable(shown.output[-OUTPUT_KEPT:], shown),
             shown.seconds,
             shown.files,
+            printed=shown.printed,
         )
 
     def _observe(self, cell: Cell, job: Job, worker: Worker, exclusive_run: ExclusiveRun) -> Observation:
@@ -134,7 +147,9 @@ class CellRunner:
 
     def _tested(self, environment: Environment, layers: Layers) -> Tested:
         def packages(name: str) -> list[str]:
-            laid = [package for layer in environment.tested if layer.name == name for package in layers[layer].packages]
+            laid = [
+                package for layer in environment.tested if layer.name == name for package in _library(layers[layer])
+            ]
             return laid or self._matrix.modules_of(name)
 
         name = environment.subject.name
@@ -205,6 +220,11 @@ class CellRunner:
         return versions
 
 
+def _library(layer: Placed) -> list[str]:
+    """Many wheels install their project's `tests` too."""
+    return [package for package in layer.packages if is_library_name(package.partition(".")[0])] or layer.packages
+
+
 def _written_to(seen: Observation) -> list[str]:
     """The entries of site-packages that may be the place of a write that was refused."""
     texts = [
@@ -221,7 +241,7 @@ def _check_origins(environment: Environment, layers: Layers, seen: Observation) 
     imported = seen.imported
     for artifact in environment.tested:
         # A namespace has no origin of its own.
-        for module in imported.keys() & set(layers[artifact].packages):
+        for module in imported.keys() & set(_library(layers[artifact])):
             origin = imported[module].origin
             if origin.endswith((".py", ".pyc", ".so")) and not origin.startswith(
                 tuple(f"{site}/" for site in seen.sites)

@@ -4,6 +4,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import wait
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +30,8 @@ from repro.running.queue import CellQueue
 from repro.support import machine, progress
 from repro.support.errors import ReproError, Unsuitable
 from repro.support.single_flight import SingleFlight
+
+PROGRESS_SECONDS = 20
 
 
 class Runner:
@@ -84,6 +87,7 @@ class Runner:
         self.start(cells)
         results = []
         for number, cell in enumerate(cells, 1):
+            self._await(cell.suite or cell)
             results.append(self.result(cell))
             if not cell.inapplicable and not doing:
                 progress.say(f"[{number}/{len(cells)}] {self._in_words(cell)}")
@@ -104,6 +108,9 @@ class Runner:
     def judgement(self, cell: Cell) -> Judgement:
         return self._outcome(cell).judgement
 
+    def printed(self, cell: Cell) -> str:
+        return self._outcome(cell).printed
+
     def is_finished(self, cell: Cell) -> bool:
         future = self._outcomes.future(cell)
         return future.done() and future.exception() is None
@@ -123,6 +130,12 @@ class Runner:
             traceback=outcome.traceback,
             output=outcome.output if verdict != "pass" else "",
         )
+
+    def _await(self, cell: Cell) -> None:
+        waited = 0
+        while cell in self._scheduled and wait([self._outcomes.future(cell)], PROGRESS_SECONDS).not_done:
+            waited += PROGRESS_SECONDS
+            progress.say(f"still running {cell.selection.file if cell.selection else cell.id} after {waited} s")
 
     def _in_words(self, cell: Cell) -> str:
         run = self._outcome(cell)

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from repro.model.artifacts import PROJECT, SNAPSHOT, Artifact, Release, module_name
+from repro.model.job import INSIDE
 from repro.model.results import Subject
 from repro.model.revision import Revision
 from repro.packages import archives
@@ -26,8 +27,8 @@ from repro.sources.projects import Project, find_project
 from repro.support.errors import HarnessError, UsageError
 
 _IMPORT = re.compile(rb"^(?:import|from) ([A-Za-z_]\w*)", re.MULTILINE)
-_INNER_TESTS = re.compile(r"/tests/|/test_\w+\.py$|^[^/]+/(?!test/).*_test\.py$")
-_DOCS = re.compile(r"docs?/")
+_INNER_TESTS = re.compile(r"/tests/|/(test_\w+|conftest)\.py$|^[^/]+/(?!test/).*_test\.py$")
+_DOCS = re.compile(r"docs?/(?!.*\.py$)")
 _TAG = re.compile(r"(?:.*?[-_/])??v?(\d+\.\d.*)")
 
 
@@ -54,7 +55,7 @@ class Checkout:
             self.repository = Repository(Path(location).expanduser().resolve())
             if not self.repository.folder.is_dir():
                 raise UsageError(f"The source {location} is not a folder. Name a checkout or a repository's URL.")
-        self._origin = self.repository
+        self.origin = self.repository
 
     def revisions(self, *refs: str | None) -> list[Revision]:
         """None stands for the working tree as it is now, or for a URL's default branch.
@@ -79,10 +80,9 @@ class Checkout:
             {place: tree[name] for name, place in places.items() if place and not _INNER_TESTS.search(place)}
         )
         others = {name: entry for name, entry in tree.items() if not places[name] and not _DOCS.match(name)}
-        others |= {
-            f"inside/{place}": tree[name] for name, place in places.items() if place and _INNER_TESTS.search(place)
-        }
-        return ProjectFiles(library, trees.read(trees.without_media(others, ["test", "tests", "testing", "inside"])))
+        inner = {place: tree[name] for name, place in places.items() if place and _INNER_TESTS.search(place)}
+        others |= {f"{INSIDE}/{place}": entry for place, entry in inner.items()}
+        return ProjectFiles(library, trees.read(trees.without_media(others, ["test", "tests", "testing", INSIDE])))
 
     def messages(self, base: Revision, head: Revision) -> str:
         """Of the commits between the two."""
@@ -105,8 +105,8 @@ class Checkout:
     def _submodule(self, repository: Repository, commit: str, path: str, wanted: str) -> Repository:
         home = self.url or ""
         with suppress(GitFailed):
-            home = home or self._origin.lines("remote", "get-url", "origin")[0]
-        folder = self._origin.folder if repository is self.repository else repository.folder
+            home = home or self.origin.lines("remote", "get-url", "origin")[0]
+        folder = self.origin.folder if repository is self.repository else repository.folder
         return mirrors.submodule(self._cache, home, repository, commit, path, wanted, folder)
 
     def _revision(self, commit: str | None, tree: trees.Tree, ignored: trees.Tree) -> Revision:

@@ -3,11 +3,10 @@
 import ast
 import posixpath
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 
 from repro.judging.tests import AddedNames
+from repro.sources.imports import syntax_tree
 
 Files = Mapping[str, bytes]
 _TEST_FILE = re.compile(r"(.*/)?(test_\w+|\w+_test|tests)\.py")
@@ -23,20 +22,19 @@ def test_files(files: Files) -> list[str]:
     ]
 
 
-def edited_in(name: str, files: Files, other: Files) -> list[str]:
-    """The tests of the file that the other side lacks or has in another form, with what they use in that file."""
-    ours, theirs = _parsed(files[name]), _parsed(other.get(name, b""))
-    known = {ast.dump(node) for node in _parts(theirs)}
-    helpers = [
-        node for node in _parts(ours) if not _is_test(node) and not isinstance(node, ast.Import | ast.ImportFrom)
-    ]
-    changed = {word for node in helpers if ast.dump(node) not in known for word in _bound(node)}
-    while more := {word for node in helpers if _used(node) & changed for word in _bound(node)} - changed:
+def edited_in(name: str, helpers: Iterable[str], head: Files, base: Files) -> list[str]:
+    """The file's tests that the base lacks or has in another form, with what they use there and in the helpers."""
+    files = dict.fromkeys([name, *helpers])
+    changed = {word for file in files for word in _edited_names(head[file], base.get(file, b""))}
+    if not changed and head[name] == base.get(name):
+        return []
+    definitions = [(_bound(node), _used(node)) for file in files for node in _helpers(head[file])]
+    while more := {word for bound, used in definitions if used & changed for word in bound} - changed:
         changed |= more
-    before = {test: ast.dump(node) for test, node in _tests(other.get(name, b"")).items()}
+    before = {test: ast.dump(node) for test, node in _tests(base.get(name, b"")).items()}
     return [
         f"{name}::{test}"
-        for test, node in _tests(files[name]).items()
+        for test, node in _tests(head[name]).items()
         if before.get(test) != ast.dump(node) or _used(node) & changed
     ]
 
@@ -54,29 +52,9 @@ def added_names(base: Files, head: Files) -> AddedNames:
     return AddedNames(frozenset(to_a_file), frozenset(to_a_file - spelt))
 
 
-def imports_of(contents: Iterable[bytes]) -> set[str]:
-    """With dots. Those inside functions count, since optional packages are imported there."""
-    found = set()
-    for node in (node for content in contents for node in ast.walk(_parsed(content))):
-        if isinstance(node, ast.Import):
-            found |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-    return found
-
-
-@cache
-def _parsed(content: bytes) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(content)
-    except (SyntaxError, ValueError, RecursionError):
-        return ast.Module([], [])
-
-
 def _tests(content: bytes) -> dict[str, ast.stmt]:
     found: dict[str, ast.stmt] = {}
-    for node in _parsed(content).body:
+    for node in syntax_tree(content).body:
         if isinstance(node, ast.ClassDef):
             found |= {
                 f"{node.name}::{inner.name}": inner
@@ -92,10 +70,18 @@ def _is_test(node: ast.stmt) -> bool:
     return isinstance(node, _Function) and node.name.startswith("test")
 
 
-def _parts(tree: ast.Module) -> Iterator[ast.stmt]:
-    """Its statements, with a class of tests taken apart."""
-    for node in tree.body:
-        yield from node.body if isinstance(node, ast.ClassDef) and any(map(_is_test, node.body)) else [node]
+def _helpers(content: bytes) -> Iterator[ast.stmt]:
+    """Its statements that are neither tests nor imports, with a class of tests taken apart."""
+    for node in syntax_tree(content).body:
+        parts = node.body if isinstance(node, ast.ClassDef) and any(map(_is_test, node.body)) else [node]
+        yield from (part for part in parts if not _is_test(part) and not isinstance(part, ast.Import | ast.ImportFrom))
+
+
+def _edited_names(content: bytes, before: bytes) -> set[str]:
+    if content == before:
+        return set()
+    known = {ast.dump(node) for node in _helpers(before)}
+    return {word for node in _helpers(content) if ast.dump(node) not in known for word in _bound(node)}
 
 
 def _bound(node: ast.stmt) -> set[str]:
@@ -114,10 +100,11 @@ def _bound(node: ast.stmt) -> set[str]:
 
 
 def _used(node: ast.stmt) -> set[str]:
-    return {
-        str(getattr(inner, "id", None) or getattr(inner, "arg", None) or getattr(inner, "attr", ""))
-        for inner in ast.walk(node)
-    }
+    """Its own variables are left out, since another file may have a constant of that name."""
+    nodes = list(ast.walk(node))
+    names = {str(getattr(one, "id", None) or getattr(one, "arg", None) or getattr(one, "attr", "")) for one in nodes}
+    own = {one.id for one in nodes if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)}
+    return names - own if isinstance(node, _Function) else names
 
 
 def _defined(name: str, content: bytes | None) -> set[str]:
@@ -126,7 +113,7 @@ def _defined(name: str, content: bytes | None) -> set[str]:
         return set()
     folder, file = posixpath.split(name)
     words = {posixpath.basename(folder) if file == "__init__.py" else file.removesuffix(".py")}
-    for node in ast.walk(tree := _parsed(content)):
+    for node in ast.walk(tree := syntax_tree(content)):
         if isinstance(node, _Function | ast.ClassDef):
             words.add(node.name)
         elif isinstance(node, ast.arg):

@@ -31,6 +31,10 @@ def base_and_head(cache: Cache, checkout: Checkout, number: int, target_ref: str
     """If the commits have to be fetched, the checkout is pointed at our own copy of its repository."""
     target = checkout.repository.commit(target_ref) if target_ref else None
     ref = f"refs/pull/{number}"
+    # All that actions/checkout leaves of a pull request is GitHub's trial merge.
+    trial_merge = None if checkout.url else checkout.repository.find(f"refs/remotes/pull/{number}/merge")
+    if trial_merge and not target:
+        return checkout.repository.commit(f"{trial_merge}^"), trial_merge
     if checkout.url or not checkout.repository.find(f"{ref}/head"):
         checkout.repository = _with_pull_request(cache, checkout, ref)
     repository = checkout.repository

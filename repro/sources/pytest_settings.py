@@ -1,5 +1,6 @@
 """What a project's files say about how its tests run, and what they need."""
 
+import ast
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -9,9 +10,12 @@ from fnmatch import fnmatchcase
 from packaging.requirements import InvalidRequirement
 
 from repro.model.constraints import parsed
+from repro.sources.imports import syntax_tree
+from repro.sources.requirements import pip_installs
 
 FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")
 REQUIREMENT_FILES = ("*requirements*.txt", "requirements/*.txt", "test*/*requirements*.txt")
+WORKFLOWS = ".github/workflows/*.y*ml"
 _KEPT_OPTION = re.compile(r"--import-mode[= ]\w+|--asyncio-mode[= ]\w+")
 
 
@@ -22,7 +26,7 @@ def options(files: Mapping[str, bytes]) -> tuple[str, ...]:
 
 
 def requirements(files: Mapping[str, bytes]) -> tuple[str, ...]:
-    """From extras, dependency groups, requirements files and tox. What is no plain requirement is passed over."""
+    """From extras, dependency groups, requirements files, tox and CI. What is no plain requirement is passed over."""
     found = []
     for text in _lines(files):
         with suppress(InvalidRequirement):
@@ -55,3 +59,11 @@ def _lines(files: Mapping[str, bytes]) -> Iterator[str]:
             yield from content.decode(errors="replace").splitlines()
     for block in re.findall(r"(?m)^deps\s*=(.*(?:\n[ \t]+.*)*)", files.get("tox.ini", b"").decode(errors="replace")):
         yield from block.splitlines()
+    # setuptools leaves these out of the wheel.
+    for node in ast.walk(syntax_tree(files.get("setup.py", b""))):
+        if isinstance(node, ast.keyword) and node.arg in ("tests_require", "extras"):
+            lists = [one.elts for one in ast.walk(node) if isinstance(one, ast.List)]
+            yield from (str(entry.value) for entries in lists for entry in entries if isinstance(entry, ast.Constant))
+    for name, content in files.items():
+        if fnmatchcase(name, WORKFLOWS):
+            yield from map(str, pip_installs(content.decode(errors="replace")))

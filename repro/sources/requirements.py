@@ -1,6 +1,8 @@
 """Requirements as users give them: in a flag, or in a file that pip or a person wrote."""
 
 import re
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -14,6 +16,10 @@ FILE_LIMIT = 2**20
 _ROW = re.compile(r"([A-Za-z0-9][\w.-]*)(?:\s+|=(?!=))(\d[^\s=]*)(?:[\s=].*)?")
 _HEADING = re.compile(r"Package\s+Version.*|[- ]+")
 _LOCAL_PART = re.compile(r"(==\s*[\w.!]+)\+[\w.]+")
+_PIP_INSTALL = re.compile(r"\bpip3? install +([^\n&|;`#]{1,1000})")
+_TAKES_A_VALUE = re.compile(
+    r"-[cefirt]|--(.*(url|links|host|binary|version)|constraint|editable|requirement|target|group)"
+)
 
 
 def requirement(text: str, place: str) -> Requirement:
@@ -24,6 +30,18 @@ def requirement(text: str, place: str) -> Requirement:
     if need is None or need.url:
         raise UsageError(f'{place}: {text!r} is not a requirement. Write it like "name>=2.6".')
     return need
+
+
+def pip_installs(text: str) -> list[Requirement]:
+    """What the `pip install` commands in the text name on the index."""
+    found = []
+    for arguments in _PIP_INSTALL.findall(text.replace("\\\n", " ")):
+        words = [word.strip("\"'") for word in re.findall(r""""[^"]*"|'[^']*'|\S+""", arguments)]
+        for before, word in pairwise(["", *words]):
+            with suppress(InvalidRequirement):
+                if not _TAKES_A_VALUE.fullmatch(before) and not re.search(r"\.(txt|whl|gz|zip)$|@", word):
+                    found.append(parsed(word))
+    return found
 
 
 def read_requirements(path: Path) -> tuple[list[str], list[str]]:

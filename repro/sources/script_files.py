@@ -29,14 +29,18 @@ class Trust(Enum):
     LOCAL = "also the rest of a small folder, which the cell could read anyway"
 
 
-def parse(path: Path, python: tuple[int, int] | None = None) -> ast.Module:
+def parse(code: bytes, python: tuple[int, int] | None = None) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(path.read_bytes(), feature_version=python)
+        return ast.parse(code, feature_version=python)
 
 
 class ScriptFiles:
-    def __init__(self, script: Path, listed: Sequence[Path], trust: Trust, import_roots: Sequence[Path] = ()) -> None:
-        """`import_roots` are the folders, besides its own, from which it may import and read."""
+    def __init__(
+        self, script: Path, listed: Sequence[Path], trust: Trust, import_roots: Sequence[Path] = (), code: bytes = b""
+    ) -> None:
+        """`import_roots` are the folders, besides its own, from which it may import and read. A notebook's `code` is
+        not its file's content."""
+        self._given = {script: code}
         self._folder, self._trust = script.parent, trust
         self._roots = list(dict.fromkeys([script.parent, *import_roots]))
         self.paths: dict[Path, None] = {}
@@ -63,7 +67,7 @@ class ScriptFiles:
                     self._add_named(word, path.parent)
             return
         try:
-            nodes = list(ast.walk(parse(path)))
+            nodes = list(ast.walk(parse(self._given.get(path) or path.read_bytes())))
         except (SyntaxError, ValueError, RecursionError, OSError):
             return
         for node in nodes:

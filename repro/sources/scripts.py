@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,12 +19,14 @@ from repro.model.observation import Observation
 from repro.model.reproduction import Tested
 from repro.model.results import WRITER, CaseInfo
 from repro.model.revision import Revision
-from repro.sources.edited_tests import imports_of
+from repro.sources.imports import imports_of
 from repro.sources.script_files import ScriptFiles, Trust, parse
 from repro.support.errors import UsageError, near_matches
+from repro.support.files import walk
 
 SCRIPT_LIMIT = 2**20
 OLDEST_PYTHON = 6
+_REPORTS_SCRIPT = "reported.py"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,9 @@ class Script:
     varies: tuple[str, ...] = ()
     writer: "Script | None" = None
     """The script whose files, from every release, it starts with."""
+    setting: Constraints = field(default_factory=Constraints)
+    """What a report says of the reporter's environment."""
+    report: str | None = None
     intermittent = 0
     knows_its_axes = False
 
@@ -58,14 +63,17 @@ class Script:
 
     @cached_property
     def info(self) -> CaseInfo:
-        symptom = self.rules.match or "a failure of the library"
+        symptom = self.rules.match or (
+            "what the report describes" if self.rules.reported else "a failure of the library"
+        )
         return CaseInfo(
             case=self.name,
-            report=None,
+            report=self.report,
             title=self.path.name,
             library=self.library,
             symptom=symptom,
             varies=[*self.varies],
+            reporter=self.setting.likely,
         )
 
     def about(self, library: str, varies: Sequence[str] = ()) -> "Script":
@@ -73,9 +81,22 @@ class Script:
         writer = self.writer and self.writer.about(library, varies)
         return replace(self, library=library, varies=tuple(varies), rules=rules, writer=writer)
 
+    def with_files(self, listed: Sequence[Path]) -> "Script":
+        """Each lies beside it, under its own name."""
+        files = dict(self.folder.files)
+        for path in listed:
+            if not path.exists():
+                raise UsageError(f"--with-file: there is no {path}. Check the path.")
+            found = [Path(entry.path) for entry in walk(path)] if path.is_dir() else [path]
+            files |= {file.relative_to(path.parent).as_posix(): file for file in found}
+        return replace(self, folder=Folder(files))
+
     def constrain(self, flags: Constraints) -> Constraints:
         flags = self.writer.constrain(flags) if self.writer else flags
-        flags = flags.changed(imports=tuple(sorted({*flags.imports, *self.imports})))
+        told = {
+            name: getattr(self.setting, name) for name in ("needs", "optional", "stated", "stated_with", "not_before")
+        }
+        flags = flags.changed(imports=tuple(sorted({*flags.imports, *self.imports})), **told)
         # Where Python is under test, that it cannot read the script is an answer.
         is_any = self.oldest_python == OLDEST_PYTHON or "python" in (self.library, *self.varies)
         return flags if is_any else flags.with_pythons(f">=3.{self.oldest_python}")
@@ -107,6 +128,10 @@ def check_readable(path: Path, match: str | None) -> None:
         raise UsageError(f"There is no script {path}.{near_matches(str(path), beside) or ' Check the path.'}")
     if path.stat().st_size > SCRIPT_LIMIT:
         raise UsageError(f"{path} is larger than the limit of 1 MiB. Move its data to a file beside it.")
+    check_pattern(match)
+
+
+def check_pattern(match: str | None) -> None:
     try:
         re.compile(match or "")
     except re.error as error:
@@ -116,25 +141,43 @@ def check_readable(path: Path, match: str | None) -> None:
 def read_script(path: Path, match: str | None, listed: Sequence[Path], trust: Trust) -> Script:
     """It is read, not run."""
     check_readable(path, match)
-    tree, oldest = _parsed(path)
-    _refuse_if_nothing_runs(path, tree)
-    found = ScriptFiles(path.resolve(), listed, trust)
-    root = Path(os.path.commonpath([file.parent for file in found.paths]))
-    folder = Folder({file.relative_to(root).as_posix(): file for file in found.paths})
-    rules = ScriptRules(match, argument_lines=_argument_lines(tree), last_statement=tree.body[-1].lineno)
-    imports = frozenset(found.imports - sys.stdlib_module_names)
-    return Script(path.resolve(), folder, path.resolve().relative_to(root).as_posix(), rules, imports, oldest)
+    code = _read(path)
+    _refuse_if_nothing_runs(path, _parsed(code, path)[0])
+    return script_of(code, path.resolve(), match, ScriptFiles(path.resolve(), listed, trust))
 
 
-def _parsed(path: Path) -> tuple[ast.Module, int]:
+def script_of(code: bytes, path: Path, match: str | None, beside: ScriptFiles | None = None) -> Script:
+    """`path` names it. With nothing `beside` it, it gets no file at all."""
+    tree, oldest = _parsed(code, path)
+    paths = [file for file in beside.paths if file != path] if beside else []
+    root = Path(os.path.commonpath([path.parent, *(file.parent for file in paths)]))
+    # A report's own name could hide a module, such as the one that it is about.
+    place = (path if path.suffix.lower() == ".py" else path.with_name(_REPORTS_SCRIPT)).relative_to(root).as_posix()
+    folder = Folder({**{file.relative_to(root).as_posix(): file for file in paths}, place: code})
+    rules = ScriptRules(
+        match,
+        argument_lines=_argument_lines(tree),
+        last_statement=tree.body[-1].lineno,
+        lines=code.decode(errors="replace").split("\n"),
+    )
+    imports = beside.imports if beside else {module.partition(".")[0] for module in imports_of([code])}
+    return Script(path, folder, place, rules, frozenset(imports - sys.stdlib_module_names), oldest)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Make it readable.") from error
+
+
+def _parsed(code: bytes, path: Path) -> tuple[ast.Module, int]:
     failure = ""
     for minor in range(OLDEST_PYTHON, sys.version_info.minor + 1):
         try:
-            tree = parse(path, (3, minor))
+            tree = parse(code, (3, minor))
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             failure = f"{path}:{getattr(error, 'lineno', None) or 1}: {getattr(error, 'msg', error)}"
-        except OSError as error:
-            raise UsageError(f"Cannot read {path}: {error.strerror}. Make it readable.") from error
         else:
             return tree, minor
     raise UsageError(f"The script does not parse: {failure}. Correct it; it must be Python, saved as UTF-8.")
@@ -142,7 +185,7 @@ def _parsed(path: Path) -> tuple[ast.Module, int]:
 
 def holds_tests(path: Path) -> bool:
     """Whether it defines tests that nothing in it calls."""
-    tree, _ = _parsed(path)
+    tree, _ = _parsed(_read(path), path)
     tests = {node.name for node in _definitions(tree) if _is_test(node)}
     is_named_so = re.fullmatch(r"test_.*|.*_test", path.stem) or "pytest" in imports_of([path.read_bytes()])
     if not is_named_so and any(isinstance(node, ast.Expr | ast.If | ast.For | ast.While) for node in tree.body[1:]):

@@ -1,15 +1,16 @@
 """Tests of pytest or unittest as a reproduction. Each test is a cell, and those of one file share a process."""
 
-import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from repro.judging.tests import AddedNames, judge_test
 from repro.model.cells import Cell
-from repro.model.constraints import Constraints, parsed
+from repro.model.constraints import Constraints
 from repro.model.environment import Environment
 from repro.model.job import Folder, Selection, Task
 from repro.model.judgement import Judgement
@@ -25,10 +26,6 @@ from repro.support.errors import UsageError
 OLDEST_PYTEST = "pytest>=4.6"
 LAUNCHER = "_repro_tests.py"
 _LAUNCH = b'if __name__ == "__main__":\n    from repro.worker.tests import main\n\n    main()\n'
-# These only report, lint or spread a run, and some no longer install.
-_IDLE_PLUGINS = re.compile(
-    r"pytest-(cov|xdist|sugar|html|runner|mypy.*|flake8|pylint|black|pep8|randomly|random-order|notebook|markdown-docs|codeblocks|testmon|split)"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +37,8 @@ class Tests:
     selections: tuple[Selection, ...]
     imports: frozenset[str] = frozenset()
     """The top-level modules that the tests, and the code that they are about, import."""
+    needed: frozenset[str] = frozenset()
+    """Those without which a file of them cannot be imported."""
     optional: tuple[str, ...] = ()
     """What the project declares for its tests and extras."""
     match: str | None = None
@@ -72,18 +71,30 @@ class Tests:
         return replace(self, library=library, varies=tuple(varies))
 
     def constrain(self, flags: Constraints) -> Constraints:
-        declared = {parsed(text).name: text for text in reversed(self.optional)}
-        plugins = [
-            text for name, text in declared.items() if name.startswith("pytest-") and not _IDLE_PLUGINS.fullmatch(name)
-        ]
-        modules = tuple(sorted(self.imports - sys.stdlib_module_names - {"pytest"}))
         return flags.changed(
-            needs=(declared.get("pytest", "pytest"), *plugins),
             flags=(*flags.flags, OLDEST_PYTEST),
-            imports=modules,
-            supplied=modules,
+            imports=tuple(sorted(self.imports - sys.stdlib_module_names - {"pytest"})),
+            supplied=tuple(sorted(self.needed - sys.stdlib_module_names - {"pytest"})),
             optional=self.optional,
+            runs_tests=True,
         )
+
+    def only(self, tests: Sequence[str]) -> "Tests":
+        """Those of the tests that lie in its files. A file's own name stands for all that it had selected."""
+        selections = []
+        for file, whole in {one.file: one for one in self.selections}.items():
+            if names := tuple(name for name in tests if name.partition("::")[0] == file):
+                selections.append(
+                    msgspec.structs.replace(whole, wanted=whole.wanted if file in names else names, share=(0, 1))
+                )
+        return replace(self, selections=tuple(selections))
+
+    def without(self, tests: Collection[str]) -> "Tests":
+        def narrowed(whole: Selection) -> Selection:
+            unwanted = tuple(name for name in tests if name.startswith(f"{whole.file}::"))
+            return msgspec.structs.replace(whole, unwanted=unwanted)
+
+        return replace(self, selections=tuple(map(narrowed, self.selections)))
 
     def inapplicable(self, revision: Revision) -> str:
         return ""
@@ -126,9 +137,10 @@ def read_tests(path: Path, node: str, match: str | None, listed: Sequence[Path],
     file = path.relative_to(top).as_posix()
     lists = {
         one.relative_to(top).as_posix(): one.read_bytes()
-        for pattern in pytest_settings.REQUIREMENT_FILES
+        for pattern in (*pytest_settings.REQUIREMENT_FILES, pytest_settings.WORKFLOWS)
         for one in top.glob(pattern)
     }
     selection = Selection(file, (f"{file}::{node}",) if node else (), options=pytest_settings.options(settings))
     optional = pytest_settings.requirements(settings | lists)
-    return Tests(f"{file}::{node}" if node else file, folder, (selection,), frozenset(found.imports), optional, match)
+    title = f"{file}::{node}" if node else file
+    return Tests(title, folder, (selection,), frozenset(found.imports), optional=optional, match=match)

@@ -14,6 +14,7 @@ from repro.support.errors import HarnessError, UsageError
 SIZE_LIMIT = 512 * 2**20
 LINK_DEPTH = 4
 _LINK = "120000"
+_LARGE = 2**18
 # They can be a hundred times the library's size, and no build reads them.
 _MEDIA = re.compile(r"(?i).*\.(gif|png|jpe?g|svg|webp|mp4|webm|pdf|ipynb|pkl|pth|npz|zip)")
 FindSubmodule = Callable[[Repository, str, str, str], Repository]
@@ -36,7 +37,8 @@ def of_commit(repository: Repository, commit: str, find_submodule: FindSubmodule
         facts, _, name = line.partition("\t")
         mode, kind, blob, size = facts.split()
         if kind == "blob":
-            tree[name] = Entry(int(size) if size.isdigit() else 0, (repository, blob), mode == _LINK)
+            # What a partial clone lacks is large.
+            tree[name] = Entry(int(size) if size.isdigit() else _LARGE + 1, (repository, blob), mode == _LINK)
         elif is_library_name(name.partition("/")[0]):
             inner = of_commit(find_submodule(repository, commit, name, blob), blob, find_submodule)
             tree |= {f"{name}/{path}": entry for path, entry in inner.items()}
@@ -99,7 +101,7 @@ def without_media(tree: Tree, packages: Iterable[str]) -> Tree:
         if not (
             name.partition("/")[0] in others
             and _MEDIA.fullmatch(name)
-            and (entry.size > 2**18 or not is_library_name(name.partition("/")[0]))
+            and (entry.size > _LARGE or not is_library_name(name.partition("/")[0]))
         )
     }
 

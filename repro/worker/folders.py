@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Dict, Tuple
 
+from repro.worker.environments import SITE
+
 Stamps = Dict[Path, Tuple[int, int]]
 
 
@@ -27,6 +29,8 @@ def prepare(folder: Path, job: Dict[str, Any]) -> Stamps:
         remove(current / module)
         if current / (module + ".py") != work / job["script"]:
             remove(current / (module + ".py"))
+        for layer in job["layers"] if job["is_suite"] else []:
+            _link_data(Path(layer, SITE, module), current / module)
     for name, content in job.pop("files").items():
         (current / name).parent.mkdir(parents=True, exist_ok=True)
         (current / name).write_bytes(base64.b64decode(content))
@@ -53,6 +57,16 @@ def remove(path: Path) -> None:
                 with suppress(OSError):
                     os.chmod(folder, 0o700)
     shutil.rmtree(str(path), ignore_errors=True)
+
+
+def _link_data(package: Path, target: Path) -> None:
+    """Tests open the library's data files by their paths in the repository."""
+    for place, _, names in os.walk(str(package)):
+        folder = target / os.path.relpath(place, str(package))
+        for name in names:
+            if not name.endswith((".py", ".pyc", ".so")) and not (folder / name).exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).symlink_to(Path(place, name))
 
 
 def _stamps(folder: Path) -> Stamps:

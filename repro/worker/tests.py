@@ -1,15 +1,19 @@
 """Runs tests with the environment's own pytest, and tells of each as it starts and ends."""
 
+import importlib
 import json
 import os
 import re
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import Any, Dict, Iterator, List
 
 import pytest
 
 from repro.api import events
+
+_ELSEWHERE = re.compile(r"[\w.-]+\.[a-z]+$")
 
 
 class Listener:
@@ -17,12 +21,23 @@ class Listener:
         self._selection = selection
         self._names: Dict[str, str] = {}
         self._ends: Dict[str, Dict[str, Any]] = {}
+        self._running, self._went_online = selection["file"], False
+
+    def audit(self, event: str, arguments: Any) -> None:
+        """Clients retry for minutes where there is no network. The worker waits less for a test that wants one."""
+        if event == "socket.getaddrinfo" and not self._went_online and _ELSEWHERE.match(str(arguments[0])):
+            self._went_online = True
+            events.emit("offline", test=self._running)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Iterator[None]:
         outcome: Any = yield
         if outcome.excinfo:
             self._tell_of_file(outcome="failed", **_described(outcome.excinfo[1]))
+
+    def pytest_configure(self, config: Any) -> None:
+        # A conftest.py may have hooks for a plugin that only reports or lints, and that is left out.
+        config.pluginmanager.check_pending = lambda: None
 
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
         if report.when == "collect":
@@ -49,7 +64,8 @@ class Listener:
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._ends[nodeid] = {"outcome": "passed"}
-        events.emit("testing", test=self._names[nodeid])
+        self._running, self._went_online = self._names[nodeid], False
+        events.emit("testing", test=self._running)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Iterator[None]:
@@ -88,10 +104,31 @@ def main() -> None:
         "required_plugins=",
         "-p",
         "no:cacheprovider",
+        "-p",
+        "no:faulthandler",
         "--tb=line",
         *selection["options"],
     ]
-    pytest.main([*options, "-W", "ignore::pytest.PytestWarning", selection["file"]], plugins=[Listener(selection)])
+    if selection["file"].startswith("inside/"):
+        _graft(selection["file"].split("/")[1:-1])
+        options.append("--import-mode=append")
+    listener = Listener(selection)
+    if hasattr(sys, "addaudithook") and selection["offline"]:
+        sys.addaudithook(listener.audit)
+    pytest.main([*options, "-W", "ignore::pytest.PytestWarning", selection["file"]], plugins=[listener])
+
+
+def _graft(folders: List[str]) -> None:
+    """Makes the installed package find the tests that were moved out of it, in place of its own."""
+    os.environ["PY_IGNORE_IMPORTMISMATCH"] = "1"
+    for depth in range(1, len(folders) + 1):
+        marker = Path(_WORK, "inside", *folders[:depth], "__init__.py")
+        package = None if marker.exists() else importlib.import_module(".".join(folders[:depth]))
+        if package is None or not getattr(package, "__file__", None):
+            return
+        package.__path__.insert(0, str(marker.parent))
+        # By this, pytest names a test's module as if it still lay in the package.
+        marker.touch()
 
 
 def _selectors(name: str) -> "set[str]":

@@ -15,6 +15,7 @@ from repro.worker.cell import DUMP_SIGNAL
 from repro.worker.zygote_pool import Child
 
 POLL_SECONDS = 0.1
+OFFLINE_SECONDS = 10
 EVENTS_LIMIT = 64 * 2**20
 DISK_RESERVE = 2**20
 
@@ -31,6 +32,8 @@ def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> str:
             return "memory"
         if job["is_suite"] and (folder / "events").exists() and (folder / "events").stat().st_size > told:
             told, deadline = (folder / "events").stat().st_size, now + job["timeout"]
+            if _ends_with(folder / "events", b'"offline"}\n'):
+                deadline = min(deadline, now + OFFLINE_SECONDS)
         if hang_after is not None:
             steps = [event["kind"] for event in _events(folder) if event["kind"] in ("entered", "left")]
             hang_deadline = (hang_deadline or now + hang_after) if steps[-1:] == ["entered"] else None
@@ -59,6 +62,7 @@ def gather(child: Child, ending: str, folder: Path, roots: List[str]) -> Dict[st
         "stacks": stacks,
         "frames": _frames(stacks, roots),
         "output": child.output.decode(errors="replace"),
+        "printed": child.printed.decode(errors="replace"),
         "disk_full": shutil.disk_usage(str(folder.parent)).free < DISK_RESERVE,
     }
 
@@ -71,6 +75,12 @@ def _head(path: Path, limit: int) -> str:
     with suppress(OSError), path.open("rb") as content:
         return content.read(limit).decode(errors="replace")
     return ""
+
+
+def _ends_with(path: Path, ending: bytes) -> bool:
+    with path.open("rb") as content:
+        content.seek(max(0, path.stat().st_size - len(ending)))
+        return content.read() == ending
 
 
 def _events(folder: Path) -> List[Dict[str, Any]]:

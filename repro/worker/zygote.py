@@ -28,12 +28,12 @@ def main(control: socket.socket) -> NoReturn:
     try:
         while True:
             order, fds = _fork_on_demand(control)
-            os.dup2(fds[0], 1)
-            os.dup2(fds[0], 2)
-            os.close(fds[0])
+            for stream, pipe in enumerate(fds[:2], 1):
+                os.dup2(pipe, stream)
+                os.close(pipe)
             if "job" in order:
                 cell.start(order["job"], order["environment"])
-            control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=fds[1])
+            control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=fds[2])
             _prepare(order)
             control.send(json.dumps(sorted({name.partition(".")[0] for name in sys.modules})).encode())
     except BaseException:

@@ -27,15 +27,19 @@ class Child:
 
     def __init__(self, control: socket.socket, order: zygote.Order, extra_fds: List[int]) -> None:
         self._report, report_end = os.pipe()
-        self._output, output_end = os.pipe()
-        self._output_open = True
+        self._printing, printing_end = os.pipe()
+        self._errors, errors_end = os.pipe()
+        self._open = [self._printing, self._errors]
         self.output = b""
+        """The end of both its streams."""
+        self.printed = b""
+        """The start of its standard output."""
         self.status: Optional[int] = None
         try:
-            zygote.send(control, order, [report_end, output_end, *extra_fds])
+            zygote.send(control, order, [report_end, printing_end, errors_end, *extra_fds])
         finally:
-            os.close(report_end)
-            os.close(output_end)
+            for end in (report_end, printing_end, errors_end):
+                os.close(end)
         self.pid = self._read_report()
 
     def wait(self, seconds: float, also: Optional[socket.socket] = None) -> bool:
@@ -44,11 +48,14 @@ class Child:
         while self.status is None:
             awaited = [self._report] + ([also.fileno()] if also else [])
             remaining = max(0.0, deadline - time.monotonic())
-            ready, _, _ = select.select(awaited + ([self._output] if self._output_open else []), [], [], remaining)
-            if self._output in ready:
-                chunk = os.read(self._output, 2**20)
-                self._output_open = bool(chunk)
+            ready, _, _ = select.select(awaited + self._open, [], [], remaining)
+            for pipe in [pipe for pipe in self._open if pipe in ready]:
+                chunk = os.read(pipe, 2**20)
                 self.output = (self.output + chunk[-OUTPUT_LIMIT:])[-OUTPUT_LIMIT:]
+                if pipe == self._printing:
+                    self.printed += chunk[: OUTPUT_LIMIT - len(self.printed)]
+                if not chunk:
+                    self._open.remove(pipe)
             if self._report in ready:
                 self.status = self._read_report()
             elif also and also.fileno() in ready:
@@ -63,8 +70,8 @@ class Child:
             self.wait(60)
 
     def close(self) -> None:
-        os.close(self._report)
-        os.close(self._output)
+        for pipe in (self._report, self._printing, self._errors):
+            os.close(pipe)
 
     def _read_report(self) -> int:
         number = os.read(self._report, 10)

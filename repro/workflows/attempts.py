@@ -1,24 +1,29 @@
 """Runs a reproduction on both sides of a change, in one environment after another until the base shows the bug."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from repro.judging.comparison import Pair, doubt_about, gather_own
+from repro.judging.comparison import Pair, doubt_about
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.environment import Environment
 from repro.model.reproduction import Reproduction
 from repro.model.results import CellResult
 from repro.planning.constraints import alternatives, both_sides, merged
+from repro.sources.tests import Tests
 from repro.workflows.changes import Change
 from repro.workflows.rounds import Rounds
 from repro.workflows.trials import Trial, cells_on, settle
+
+Gather = Callable[[Sequence[Pair]], None]
+"""Repeats the pairs that have had their first round."""
 
 
 @dataclass(frozen=True)
 class Attempt:
     before: Environment
     after: Environment
+    constraints: Constraints
     pairs: Sequence[Pair] = ()
     remark: str = ""
     """What to add to the reason, if it shows no bug."""
@@ -47,26 +52,28 @@ class Attempt:
 
 
 def best_attempt(
-    rounds: Rounds, reproduction: Reproduction, change: Change, flags: Constraints, least_rounds: int
+    rounds: Rounds, reproduction: Reproduction, change: Change, flags: Constraints, gather: Gather
 ) -> Attempt:
     planner, made = rounds.runner.planner, list[Attempt]()
     constraints = merged(planner.matrix, reproduction, flags, [change.base.name])
     for alternative in alternatives(planner.matrix, reproduction, change.base, constraints):
-        attempt = Attempt(*both_sides(planner, change.base, change.head, alternative))
+        attempt = Attempt(*both_sides(planner, change.base, change.head, alternative), alternative)
         if any(_is_covered(reproduction, attempt.before, earlier) for earlier in made):
             continue
         if not (attempt.before.refusal or attempt.after.refusal):
-            attempt = _run(rounds, reproduction, change, alternative, least_rounds)
+            attempt = _run(rounds, reproduction, change, alternative, gather)
         if attempt.is_final:
             return attempt
         made.append(attempt)
     best = min(made, key=lambda one: (not (one.passes or one.is_sound), not one.pairs))
     tried = ", ".join(dict.fromkeys(one.before.stack.name for one in made if one.pairs))
-    return replace(best, remark=f"Tried on {tried}; --python or --stack chooses another.") if tried else best
+    if not tried or isinstance(reproduction, Tests):
+        return best
+    return replace(best, remark=f"Tried on {tried}; --python or --stack chooses another.")
 
 
 def _run(
-    rounds: Rounds, reproduction: Reproduction, change: Change, constraints: Constraints, least_rounds: int
+    rounds: Rounds, reproduction: Reproduction, change: Change, constraints: Constraints, gather: Gather
 ) -> Attempt:
     def plan(wanted: Constraints) -> list[Cell]:
         sides = zip(
@@ -82,9 +89,9 @@ def _run(
     # A test that the head skips, or that has another name there, is evidence of nothing.
     skipped = [pair for pair in pairs if base[0].test and pair.after[0].verdict == "n/a"]
     pairs = [pair for pair in pairs if pair not in skipped]
-    gather_own(pairs, rounds, least_rounds)
+    gather(pairs)
     remark = f"On the head {skipped[0].name} did not run: {skipped[0].after[0].detail}" if skipped and not pairs else ""
-    return Attempt(before, after, pairs, remark)
+    return Attempt(before, after, trial.constraints, pairs, remark)
 
 
 def _is_covered(reproduction: Reproduction, environment: Environment, earlier: Attempt) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Self
 
 from packaging.requirements import Requirement
 
@@ -17,14 +18,11 @@ from repro.planning.constraints import alike, alternatives, merged
 from repro.running.runner import Runner
 from repro.sources.checkouts import Checkout
 from repro.sources.git import Repository
-from repro.support.errors import HarnessError
 from repro.workflows.changes import installed_code
-from repro.workflows.reproductions import Named
-from repro.workflows.trials import Trial, cells_on, settle
+from repro.workflows.reproductions import Named, chosen
+from repro.workflows.sampling import Sampler
+from repro.workflows.trials import cells_on
 from repro.workflows.try_ import cells_at, with_extras
-
-# One parameter that shows the bug is enough; a pass needs them all.
-_TELLING_FIRST = ["bug", "flaky", "other", "blocked", "pass", "n/a"]
 
 
 @dataclass(frozen=True)
@@ -37,59 +35,23 @@ class Finding:
     name_of: Callable[[str], str]
     point_count: int
 
-
-class _Sampler:
-    def __init__(
-        self, runner: Runner, constraints: Constraints, plan: Callable[[str, Constraints], list[Cell]]
-    ) -> None:
-        self._runner, self.constraints, self.plan = runner, constraints, plan
-        self.trials: dict[str, Trial] = {}
-        self.runs: dict[str, list[CellResult]] = {}
-        self._unread: set[str] = set()
-
-    def prepare(self, points: Sequence[str]) -> list[str]:
-        """Gives each point its first run, which the next sample of it reads."""
-        new = {
-            point: Trial(self.constraints, partial(self.plan, point)) for point in points if point not in self.trials
-        }
-        settle(self._runner, list(new.values()))
-        self.trials |= new
-        self._unread.update(new)
-        return [_telling(point, self.trials[point].results).verdict for point in points]
-
-    def __call__(self, points: Sequence[str]) -> list[str]:
-        self.prepare(points)
-        again = {
-            point: [cell.again(len(self.runs[point])) for cell in self.trials[point].cells if not cell.is_control]
-            for point in points
-            if point not in self._unread
-        }
-        cells = [cell for some in again.values() for cell in some]
-        results = iter(
-            self._runner.run(cells, f"repeating {', '.join(point[:12] for point in again)}") if cells else []
-        )
-        for point in points:
-            ran = [next(results) for _ in again[point]] if point in again else self.trials[point].results
-            self.runs.setdefault(point, []).append(_telling(point, ran))
-        self._unread -= set(points)
-        return [self.runs[point][-1].verdict for point in points]
-
-    def finding(self, found: Bisection, info: CaseInfo, name_of: Callable[[str], str], count: int) -> Finding:
-        cells = [result for trial in self.trials.values() for result in trial.results]
-        return Finding(found, info, self.runs, cells, name_of, count)
+    @classmethod
+    def of(cls, found: Bisection, sampler: Sampler, info: CaseInfo, name_of: Callable[[str], str], count: int) -> Self:
+        cells = [result for trial in sampler.trials.values() for result in trial.results]
+        return cls(found, info, sampler.runs, cells, name_of, count)
 
 
 def among_releases(
     runner: Runner, named: Named, need: Requirement, flags: Constraints, least_rounds: int = 1
 ) -> Finding:
-    matrix, reproduction = runner.catalogue.matrix, named.about(need.name)
+    matrix, reproduction = runner.catalogue.matrix, chosen(named, need.name, flags)
     constraints = with_extras(merged(matrix, reproduction, flags, [need.name]), [need])
     revisions = {one.subject.id: one for one in releases.revisions_of(matrix, runner.cache, need, constraints)}
-    sampler = _Sampler(
+    sampler = Sampler(
         runner, constraints, lambda point, wanted: cells_at(runner, reproduction, [(revisions[point],)], wanted)
     )
     found = bisect(list(revisions), sampler, least_rounds=least_rounds)
-    return sampler.finding(found, reproduction.info, lambda version: f"{need.name} {version}", len(revisions))
+    return Finding.of(found, sampler, reproduction.info, lambda version: f"{need.name} {version}", len(revisions))
 
 
 def among_commits(
@@ -98,7 +60,7 @@ def among_commits(
     repository = checkout.repository
     base, head = repository.commit(base), repository.commit(head)
     path = repository.path_between(base, head)
-    reproduction = named.about(checkout.revisions(head)[0].name)
+    reproduction = chosen(named, checkout.revisions(head)[0].name, flags, checkout.revisions(base, head))
     sampler = _sampler_for(runner, reproduction, checkout, base, head, flags)
 
     @cache
@@ -107,14 +69,18 @@ def among_commits(
         return commit if environment.refusal else installed_code(runner, environment)
 
     found = bisect(path, sampler, identity, partial(_through_merges, repository), least_rounds)
-    return sampler.finding(
-        found, reproduction.info, lambda commit: f"{commit} ({repository.describe(commit, '%s')[:60]})", len(path)
+    return Finding.of(
+        found,
+        sampler,
+        reproduction.info,
+        lambda commit: f"{commit} ({repository.describe(commit, '%s')[:60]})",
+        len(path),
     )
 
 
 def _sampler_for(
     runner: Runner, reproduction: Reproduction, checkout: Checkout, base: str, head: str, flags: Constraints
-) -> _Sampler:
+) -> Sampler:
     """Every commit gets the base's packages as far as it admits them, so that neighbours differ by the commit alone.
 
     Of the base's environments, it is the first in which both ends run."""
@@ -133,7 +99,7 @@ def _sampler_for(
     tried = []
     constraints = merged(matrix, reproduction, flags, [revision(head).name])
     for alternative in alternatives(matrix, reproduction, revision(base), constraints):
-        sampler = _Sampler(runner, alternative, plan)
+        sampler = Sampler(runner, alternative, plan)
         verdicts = sampler.prepare([base, head])
         sampler.constraints = sampler.trials[base].constraints
         tried.append((sum(verdict in USABLE for verdict in verdicts), sampler))
@@ -159,12 +125,3 @@ def _through_merges(repository: Repository, line: Sequence[str], probe: Probe) -
             # The change is in the merge, or in the part of the branch that cannot be run.
             return boundary._replace(hidden_by=[parent])
     return boundary
-
-
-def _telling(point: str, results: Sequence[CellResult]) -> CellResult:
-    for result in results:
-        if result.verdict == "error":
-            raise HarnessError(f"Cannot run {point}: {result.detail}")
-    return min(
-        (result for result in results if not result.control), key=lambda result: _TELLING_FIRST.index(result.verdict)
-    )

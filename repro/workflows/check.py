@@ -1,9 +1,11 @@
 """`check`: runs the evidence, and what must not get worse, on both sides of a change."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from repro.judging.comparison import Decision, Pair, decide, gather_others
+from repro.judging.comparison import Decision, Pair, decide, gather_others, gather_own
 from repro.judging.repeats import most_telling
 from repro.model.constraints import Constraints
 from repro.model.reproduction import Reproduction
@@ -16,6 +18,9 @@ from repro.workflows.attempts import Attempt, best_attempt
 from repro.workflows.change_tests import ChangeTests
 from repro.workflows.changes import Change, installed_code
 from repro.workflows.rounds import Rounds
+
+# Most changes fix no bug. So much of their passing tests is repeated, in case one fails only sometimes.
+SEARCH_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,16 @@ def compare(
 
     if any(info.distilled for info in infos):
         return cannot_tell("The case is distilled, so it does not run the change. Check with a script of your own.")
-    attempts = [best_attempt(rounds, one, change, flags, least_rounds) for one in evidence]
+
+    def attempted(one: Reproduction) -> Attempt:
+        seconds = SEARCH_SECONDS if tests and one is tests.edited else math.inf
+        gather = partial(gather_own, run_round=rounds, least_rounds=least_rounds, search_seconds=seconds)
+        return best_attempt(rounds, one, change, flags, gather)
+
+    attempts = list(map(attempted, evidence))
     if tests and tests.edited not in evidence:
         constraints = merged(runner.catalogue.matrix, tests.unedited, flags, [change.base.name])
-        attempts.insert(0, Attempt(*both_sides(runner.planner, change.base, change.head, constraints)))
+        attempts.insert(0, Attempt(*both_sides(runner.planner, change.base, change.head, constraints), constraints))
     for attempt in attempts:
         for side, environment in (("base", attempt.before), ("head", attempt.after)):
             if environment.refusal:
@@ -65,14 +76,17 @@ def compare(
     cases = [
         case for case in selection.cases_for(runner.catalogue, change.base.name) if differ and case not in evidence
     ]
-    others = regressions.of_tests(rounds, tests.unedited, tests.former, first) if tests and differ else []
+    others = regressions.of_unedited_tests(rounds, tests, change, first) if tests and differ else []
+    if tests:
+        others += regressions.failing_already(runner, tests, first)
+        own = [pair for pair in own if pair not in others]
     others += regressions.of_cases(rounds, cases, change, flags, first.before)
     doubted = [pair for pair in others if pair.before]
     if not any(pair.change(least_rounds) == "broken" for pair in own):
         gather_others(doubted, rounds, least_rounds)
     decision = decide(own, doubted, differ, least_rounds)
     if tests and decision.outcome in ("closes", "partial"):
-        decision = _unless_weakened(decision, rounds, tests, first, least_rounds)
+        decision = _unless_weakened(decision, rounds, tests, change, first, others, least_rounds)
     if change.caveat and decision.outcome not in ("closes", "cannot-tell"):
         decision = Decision("cannot-tell", f"{change.caveat} Without that: {decision.reason}")
     if decision.outcome == "cannot-tell":
@@ -85,10 +99,17 @@ def compare(
 
 
 def _unless_weakened(
-    decision: Decision, rounds: Rounds, tests: ChangeTests, attempt: Attempt, least_rounds: int
+    decision: Decision,
+    rounds: Rounds,
+    tests: ChangeTests,
+    change: Change,
+    attempt: Attempt,
+    unedited: Sequence[Pair],
+    least_rounds: int,
 ) -> Decision:
     """A test may have been changed on purpose, so one that would now fail is no `breaks`. It is no `closes` either."""
-    pairs = [pair for pair in regressions.of_tests(rounds, tests.former, tests.former, attempt) if pair.before]
+    former = tests.former.without([pair.name for pair in unedited if tests.shares_conftests])
+    pairs = [pair for pair in regressions.of_tests(rounds, former, change, attempt) if pair.before]
     gather_others(pairs, rounds, least_rounds)
     for pair in pairs:
         if pair.change(least_rounds) in ("broken", "maybe broken", "unrun"):

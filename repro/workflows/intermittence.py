@@ -37,9 +37,9 @@ def confirmed(runner: Runner, first_runs: Mapping[Cell, CellResult]) -> list[Cel
         boundary = _last_boundary({cell: _verdict(seen) for cell, seen in runs.items()})
         is_steady = boundary is None or repeats.confirms(partial(sample, boundary))
         if boundary is None or (is_steady and (passes > 1 or all(run.verdict == "bug" for run in runs[boundary[0]]))):
-            return [_combined(seen) for seen in runs.values()]
+            return [combined(seen) for seen in runs.values()]
     unsure = "it passed, but the bug shows too seldom on other releases to call it gone"
-    results = [_combined(seen) for seen in runs.values()]
+    results = [combined(seen) for seen in runs.values()]
     return [
         msgspec.structs.replace(one, verdict="flaky", detail=unsure)
         if one.verdict == "pass" and not one.control
@@ -66,7 +66,7 @@ def _verdict(runs: Sequence[CellResult]) -> str:
     return repeats.most_telling(runs).verdict
 
 
-def _combined(runs: Sequence[CellResult]) -> CellResult:
+def combined(runs: Sequence[CellResult]) -> CellResult:
     shown = repeats.most_telling(runs)
     count = sum(run.verdict == shown.verdict for run in runs)
     return (

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-import msgspec
-
 from repro.catalogue.case import Case
 from repro.judging.comparison import Pair
+from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.environment import Environment
 from repro.planning import selection
@@ -16,9 +15,10 @@ from repro.running.runner import Runner
 from repro.sources.tests import Tests
 from repro.support.parallel import in_parallel
 from repro.workflows.attempts import Attempt
+from repro.workflows.change_tests import ChangeTests
 from repro.workflows.changes import Change
 from repro.workflows.rounds import Rounds
-from repro.workflows.trials import cells_on
+from repro.workflows.trials import Trial, cells_on, settle
 
 
 def of_cases(
@@ -42,22 +42,54 @@ def of_cases(
     return [*rounds.paired(base, head), *(Pair(name, after=[result]) for name, result in passed.items())]
 
 
-def of_tests(rounds: Rounds, on_head: Tests, on_base: Tests, attempt: Attempt) -> list[Pair]:
-    """`on_base` has the files that the base runs, and `on_head` also says which tests."""
-    runner = rounds.runner
-    suites = on_head.cells([attempt.after])
+def of_unedited_tests(rounds: Rounds, tests: ChangeTests, change: Change, attempt: Attempt) -> list[Pair]:
+    """Both sides run the same files: the head's, or the base's for tests that the base cannot run from those."""
+    pairs = of_tests(rounds, tests.unedited, change, attempt)
+    unlike = [
+        pair
+        for pair in pairs
+        if pair.before
+        and pair.before[0].verdict in ("other", "blocked")
+        and pair.before[0].detail != pair.after[0].detail
+    ]
+    edited = [test for one in tests.edited.selections for test in one.wanted]
+    former = of_tests(rounds, tests.former.only([pair.name for pair in unlike]).without(edited), change, attempt)
+    replaced = {name for pair in former for name in (pair.name, pair.name.partition("::")[0])}
+    return [*(pair for pair in pairs if pair not in unlike or pair.name not in replaced), *former]
+
+
+def failing_already(runner: Runner, tests: ChangeTests, attempt: Attempt) -> list[Pair]:
+    """The edited tests that fail on both sides, and that the base's own form of does too. The machine may be why."""
+    unfixed = [pair for pair in attempt.pairs if pair.change() == "unfixed"]
+    suites = tests.former.only([pair.name for pair in unfixed]).cells([attempt.before])
     runner.run(suites)
-    results = {cell: runner.result(cell) for cell in runner.parts(suites)}
-    failing = [cell for cell, result in results.items() if result.verdict not in ("pass", "n/a")]
-    selections = []
-    for file, whole in {one.file: one for one in on_head.selections if one.file in on_base.folder.files}.items():
-        if tests := tuple(cell.test for cell in failing if cell.selection and cell.selection.file == file):
-            selections.append(
-                msgspec.structs.replace(whole, wanted=whole.wanted if file in tests else tests, share=(0, 1))
-            )
-    suites = replace(on_base, selections=tuple(selections)).cells([attempt.before])
+    failing = {cell.test for cell in runner.parts(suites) if runner.judgement(cell).verdict == "bug"}
+    return [pair for pair in unfixed if pair.name in failing]
+
+
+def of_tests(rounds: Rounds, tests: Tests, change: Change, attempt: Attempt) -> list[Pair]:
+    runner, bases = rounds.runner, {attempt.after: attempt.before}
+    suites = tests.cells([attempt.after])
     runner.run(suites)
-    pairs = rounds.paired(runner.parts(suites), failing)
+    cells = runner.parts(suites)
+    lacking = [cell for cell in cells if runner.judgement(cell).missing_module]
+
+    def plan(constraints: Constraints) -> list[Cell]:
+        before, after = both_sides(runner.planner, change.base, change.head, constraints)
+        bases[after] = before
+        return tests.only([cell.test for cell in lacking]).cells([after])
+
+    if lacking:
+        trial = Trial(attempt.constraints, plan, lacking)
+        settle(runner, [trial])
+        cells = [*(cell for cell in cells if cell not in lacking), *trial.cells]
+    results = {cell: runner.result(cell) for cell in cells}
+    pairs = []
+    for after, before in bases.items():
+        failing = [cell for cell in cells if cell.environment is after and results[cell].verdict not in ("pass", "n/a")]
+        suites = tests.only([cell.test for cell in failing]).cells([before])
+        runner.run(suites)
+        pairs += rounds.paired(runner.parts(suites), failing)
     return [*pairs, *(Pair(cell.name, after=[result]) for cell, result in results.items() if result.verdict == "pass")]
 
 

@@ -30,8 +30,8 @@ class Trial:
 
 
 def settle(runner: Runner, trials: Sequence[Trial]) -> None:
-    """Fills in each trial's cells and results, and the constraints that gave them."""
-    wanted = {trial: trial.constraints for trial in trials}
+    """Fills in each trial's cells and results, and the constraints that gave them. A trial may bring cells that ran."""
+    wanted = {trial: _supplied(runner, trial) for trial in trials}
     for _ in range(MOST_ADDITIONS):
         planned = in_parallel(lambda pair: pair[0].plan(pair[1]), wanted.items(), width=6)
         changed = []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import msgspec
 from packaging.requirements import Requirement
@@ -19,18 +20,24 @@ from repro.packages.declarations import without_marker
 from repro.planning import releases
 from repro.planning.constraints import merged
 from repro.running.runner import Runner
+from repro.sources.scripts import Script
 from repro.support.errors import UsageError
 from repro.support.parallel import in_parallel
 from repro.workflows.intermittence import confirmed
+from repro.workflows.printing import Printed, by_output
 from repro.workflows.trials import Trial, cells_on, settle
 
 CELL_LIMIT = 5000
 Point = tuple[Revision, ...]
 
 
-def try_across(
-    runner: Runner, reproduction: Reproduction, across: Sequence[Requirement], flags: Constraints
-) -> Results:
+class Tried(NamedTuple):
+    results: Results
+    printed: Sequence[Printed] = ()
+    """If no release shows a bug, and they print different things."""
+
+
+def try_across(runner: Runner, reproduction: Reproduction, across: Sequence[Requirement], flags: Constraints) -> Tried:
     """The first requirement names the subject."""
     matrix, names = runner.catalogue.matrix, [need.name for need in across]
     if len(set(names)) != len(across) or len(across) > 2:
@@ -45,7 +52,7 @@ def try_across(
     groups = [points] if reproduction.has_writer else [[point] for point in points]
     trials = [Trial(constraints, partial(cells_at, runner, reproduction, group)) for group in groups]
     settle(runner, trials)
-    known = {name: _known(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
+    known = {name: known_releases(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
     first_runs = {cell: result for trial in trials for cell, result in zip(trial.cells, trial.results, strict=True)}
     cells = confirmed(runner, first_runs)
     infos = [
@@ -53,7 +60,10 @@ def try_across(
     ]
     found = results.complete(cells, infos, known)
     found.yanked = [f"{one.name} {one.subject.id}" for axis in axes for one in axis if one.offer.yanked]
-    return found
+    passing = [cell for cell, result in first_runs.items() if result.verdict == "pass"]
+    only_prints = isinstance(reproduction, Script) and all(cell.verdict != "bug" for cell in cells)
+    outputs = by_output(runner, passing) if only_prints else []
+    return Tried(found, outputs if len(outputs) > 1 else ())
 
 
 def with_extras(constraints: Constraints, across: Sequence[Requirement]) -> Constraints:
@@ -80,7 +90,7 @@ def cells_at(
     return others + reproduction.cells(applying)
 
 
-def _known(runner: Runner, name: str, tried: Sequence[Revision]) -> list[str]:
+def known_releases(runner: Runner, name: str, tried: Sequence[Revision]) -> list[str]:
     """Also the releases that --across leaves out, so that no range in the table covers one."""
     matrix = runner.catalogue.matrix
     if name == "python":

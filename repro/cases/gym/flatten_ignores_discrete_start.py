@@ -6,7 +6,7 @@ from repro import Raises, case, trigger
 @case(
     "openai/gym#2644",
     needs="gym>=0.22",
-    symptom=Raises("IndexError", "index 12 is out of bounds", inside="gym.spaces.utils:_flatten_discrete"),
+    symptom=Raises("IndexError", r"index -?\d+ is out of bounds", inside="gym.spaces.utils:_flatten_discrete"),
 )
 def test_flatten_ignores_discrete_start():
     from gym.spaces import Discrete, flatten, unflatten

@@ -6,7 +6,7 @@ from repro import Raises, case, trigger
 @case(
     "openai/gym#3127",
     needs="gym",
-    symptom=Raises("Error", r"non-negative integer or omitted, not 42$", inside="gym.utils.seeding:np_random"),
+    symptom=Raises("Error", r"non-negative integer or omitted, not \d+$", inside="gym.utils.seeding:np_random"),
     reporter={"gym": "0.26.2"},
     workaround="Convert the seed with int()",
 )

@@ -9,7 +9,7 @@ from ._support import algorithm, gym_env, weights
     "hill-a/stable-baselines#1132",
     needs="stable-baselines",
     symptom=Raises(
-        "IndexError", r"index \d+ is out of bounds for axis 0 with size 4", inside="stable_baselines.ppo2.*:learn"
+        "IndexError", r"index \d+ is out of bounds for axis 0 with size \d+", inside="stable_baselines.ppo2.*:learn"
     ),
     workaround="Pass the new environment to load()",
     note="Pull request 1133 fixed it after the last release.",

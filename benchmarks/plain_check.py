@@ -1,0 +1,110 @@
+"""Compares a seeded sample of the answers of `benchmarks.replay` with pytest in a plain virtual environment.
+
+python -m benchmarks.plain_check DIR... [--count=30] [--seed=0] [--override=REQUIREMENT]
+
+The environment is uv's, as of the commit's day, on this Python. It has the project as an editable install, and by name
+the packages that the answer lists. **The project's code and tests run on this machine**, the tests without a network.
+"""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import click
+
+from benchmarks.timing import PROGRAMS
+from repro.sources.git import Repository
+
+_NO_NETWORK = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up; exec "$@"', "sh"]
+_HEADLESS = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"}
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--count", default=30)
+@click.option("--seed", default=0)
+@click.option("--override", multiple=True, help="For uv, such as a CPU build of torch.")
+def main(folders: tuple[Path, ...], count: int, seed: int, override: tuple[str, ...]) -> None:
+    paths = sorted((path for folder in folders for path in folder.glob("*.json")), key=lambda path: path.name)
+    for path in random.Random(seed).sample(paths, count):
+        answer = json.loads(path.read_text())
+        with tempfile.TemporaryDirectory() as folder:
+            print(path.stem[:10], answer["outcome"], _compared(answer, Path(folder), override), flush=True)
+
+
+def _compared(answer: dict[str, Any], folder: Path, overrides: tuple[str, ...]) -> str:
+    runs = {name: sides for name, sides in answer.get("runs", {}).items() if "::" in name and sides["base"]}
+    if not runs:
+        return "no test ran on both sides"
+    repository = Repository(Path(answer["checkout"]))
+    names = {name for cell in answer["cells"] if cell["case"] in runs for name in cell["pins"]}
+    names -= {"python", answer["cells"][0]["subject"]["name"]}
+    (folder / "overrides.txt").write_text("\n".join(overrides))
+    install: list[str | Path] = [PROGRAMS / "uv", "pip", "install", "--quiet", f"--python={folder / 'env'}"]
+    install += [
+        f"--exclude-newer={repository.describe(answer['head'], '%cs')}",
+        f"--override={folder / 'overrides.txt'}",
+    ]
+    install += [f"--exclude-newer-package={name}=false" for name in ("setuptools", "wheel")]
+    subprocess.run([PROGRAMS / "uv", "venv", "--quiet", f"--python={sys.executable}", folder / "env"], check=True)
+    agreed, contradicted = 0, []
+    for side in ("head", "base"):
+        _export(repository, answer[side], folder / side)
+        for top in {name.partition("/")[0] for name in runs} if side == "base" else ():
+            shutil.copytree(folder / "head" / top, folder / side / top, dirs_exist_ok=True)
+        done = subprocess.run([*install, "--editable", folder / side, *names], capture_output=True, text=True)
+        if done.returncode:
+            return f"uv cannot install the {side}: {' '.join(done.stderr.split())[:200]}"
+        plain = _passed(folder / "env", folder / side, {name.partition("[")[0] for name in runs})
+        for name, sides in runs.items():
+            ours, theirs = set(sides[side]), plain.get(_key(name))
+            if ours in ({"pass"}, {"bug"}) and theirs is not None:
+                agreed += (ours == {"pass"}) == theirs
+                contradicted += [] if (ours == {"pass"}) == theirs else [f"{name} is {min(ours)} on the {side}"]
+    return f"{agreed} verdicts agree, {len(contradicted)} do not {contradicted[:4] or ''}"
+
+
+def _export(repository: Repository, commit: str, folder: Path) -> None:
+    """Without the docs, whose pictures a clone may lack."""
+    folder.mkdir()
+    tops = [name for name in repository.lines("ls-tree", "--name-only", commit) if name not in ("docs", "tutorials")]
+    subprocess.run(["tar", "-x", "-C", folder], input=repository.run("archive", commit, "--", *tops), check=True)
+
+
+def _passed(environment: Path, project: Path, tests: set[str]) -> dict[str, bool]:
+    """For each test that ran, whether it passed. One file at a time, since a file may not be collected."""
+    found = {}
+    for file in {test.partition("::")[0] for test in tests}:
+        report = project / "report.xml"
+        command: list[str | Path] = [
+            environment / "bin/python",
+            "-m",
+            "pytest",
+            "-o",
+            "addopts=",
+            f"--junitxml={report}",
+        ]
+        chosen = sorted(test for test in tests if test.startswith(f"{file}::"))
+        subprocess.run([*_NO_NETWORK, *command, *chosen], cwd=project, env=os.environ | _HEADLESS, capture_output=True)
+        for case in ElementTree.parse(report).iter("testcase") if report.exists() else ():
+            if case.find("skipped") is None:
+                is_passed = case.find("failure") is None and case.find("error") is None
+                found[f"{case.get('classname')}.{case.get('name')}"] = is_passed
+    return found
+
+
+def _key(test: str) -> str:
+    """As a JUnit report names it."""
+    name, bracket, parameters = test.partition("[")
+    return name.replace(".py::", ".").replace("::", ".").replace("/", ".") + bracket + parameters
+
+
+if __name__ == "__main__":
+    main()

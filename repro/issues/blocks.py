@@ -1,0 +1,107 @@
+"""Cuts a post into the pieces that may be code or output, whether or not the reporter fenced them."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+
+LINE_LIMIT = 1000
+PROMPT = re.compile(r"\s*(>>>|In \[\d+\]:)( |$)")
+# Markdown only sees a fence at the start of a line.
+_LATE_FENCE = re.compile(r"(?m)^([^`\n]*[^\s`>*-])[ \t]*(```\w*)[ \t]*$")
+_QUOTE = re.compile(r"^ {0,3}> ?(?!>>)")
+_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$")
+_CONTINUES = re.compile(r"(else|elif|except|finally|try)\b.*:$|[@#)\]}]|[!%]\w")
+_STATEMENTS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AugAssign, ast.Assert, ast.Raise, ast.Return, ast.Delete)
+_COMPOUND = (ast.For, ast.While, ast.If, ast.With, ast.FunctionDef, ast.ClassDef, ast.Break, ast.Continue, ast.Pass)
+
+
+class Block(NamedTuple):
+    text: str
+    kind: Literal["fenced", "bare", "output", "inline"]
+    language: str = ""
+    lead: str = ""
+    """The words before it."""
+    is_cut: bool = False
+    """The post ends inside it."""
+
+
+def blocks_of(post: str) -> list[Block]:
+    """In order, with the inline ones last."""
+    post = _LATE_FENCE.sub(r"\1\n\2", post.replace("\u00a0", " "))
+    tokens, lines = MarkdownIt("commonmark", {"html": False}).parse(post), post.split("\n")
+    blocks: list[Block] = []
+    end = 0
+    for token in tokens:
+        if token.type == "fence" and token.map:
+            between = [_QUOTE.sub("", line) for line in lines[end : token.map[0]]]
+            blocks += _unfenced(between)
+            end, info = token.map[1], token.info.strip()
+            # Code that starts on the fence's own line is taken for the name of a language.
+            first = re.sub(r"^(python|py) ", "", info) + "\n" if re.search(r"[=(]|import ", info) else ""
+            lead = next((line for line in reversed(between) if line.strip()), "")
+            is_cut = end >= len(lines) and token.markup not in lines[-1]
+            blocks.append(Block(first + token.content, "fenced", "" if first else info.lower(), lead, is_cut))
+    blocks += _unfenced([_QUOTE.sub("", line) for line in lines[end:]])
+    for children in (token.children for token in tokens if token.children):
+        leads = ["", *(child.content for child in children)]
+        pairs = zip(leads, children, strict=False)
+        blocks += [Block(child.content, "inline", lead=lead) for lead, child in pairs if child.type == "code_inline"]
+    return blocks
+
+
+def _unfenced(lines: Sequence[str]) -> Iterator[Block]:
+    lines = [re.sub(r"^`{1,2}(?!`)|(?<!`)`{1,2}$", "", line.rstrip()) for line in lines]
+    start = 0
+    while start < len(lines):
+        follows_a_frame = start > 0 and 'File "' in lines[start - 1]
+        if PROMPT.match(lines[start]):
+            end = _paragraph_end(lines, start)
+            yield Block("\n".join(lines[start:end]), "bare")
+        elif _is_code(lines[start].strip()) and not follows_a_frame:
+            end = _code_end(lines, start)
+            yield Block("\n".join(lines[start:end]), "bare")
+        elif _ANNOUNCES_OUTPUT.search(lines[start][-LINE_LIMIT:]):
+            first = next((place for place in range(start + 1, len(lines)) if lines[place].strip()), len(lines))
+            yield Block("\n".join(lines[first : _paragraph_end(lines, first)]), "output", lead=lines[start])
+            end = start + 1
+        else:
+            end = start + 1
+        start = end
+
+
+def _paragraph_end(lines: Sequence[str], start: int) -> int:
+    return next((place for place in range(start, len(lines)) if not lines[place].strip()), len(lines))
+
+
+def _code_end(lines: Sequence[str], start: int) -> int:
+    end, depth = start, 0
+    for place in range(start, len(lines)):
+        line = lines[place]
+        is_heading = re.match(r"#{2,} ", line)
+        if line.strip():
+            goes_on = depth > 0 or line[0].isspace() or _CONTINUES.match(line) or _is_code(line.strip())
+            if is_heading or 'File "' in line or not goes_on:
+                break
+            depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+            end = place + 1
+    return max(end, start + 1)
+
+
+def _is_code(line: str) -> bool:
+    """Whether it starts a statement that no sentence would be mistaken for."""
+    for ending in ("", " pass", ")", "]", "}", "))") if 0 < len(line) < LINE_LIMIT else ():
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                first = ast.parse(line + ending).body[:1]
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+        return any(
+            isinstance(node, _STATEMENTS + _COMPOUND)
+            or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and not re.match(r"\w+ \(", line))
+            for node in first
+        )
+    return False

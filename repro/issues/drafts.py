@@ -1,0 +1,94 @@
+"""Snippets -> the scripts that may be the reporter's, the likeliest first."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from repro.issues.easing import eased
+from repro.issues.names import Importer, defined_and_missing
+from repro.issues.snippets import Snippet, echoing
+from repro.issues.tracebacks import Failure
+from repro.sources.imports import syntax_tree
+
+SNIPPET_LIMIT = 12
+DRAFT_LIMIT = 4
+
+
+class Draft(NamedTuple):
+    code: str
+    edits: tuple[str, ...]
+    undefined: tuple[str, ...] = ()
+    """Names that the reporter's code uses, and that nothing supplies."""
+
+    @property
+    def runs_something(self) -> bool:
+        return any(
+            not isinstance(node, ast.FunctionDef | ast.ClassDef) for node in syntax_tree(self.code.encode()).body
+        )
+
+    def edited(self, code: str, *edits: str) -> "Draft":
+        return self._replace(code=code, edits=(*self.edits, *edits))
+
+
+def drafts_of(
+    snippets: Sequence[Snippet], failures: Sequence[Failure], importer: Importer, is_one_program: bool = False
+) -> list[Draft]:
+    """Each comes eased first, and then as it was written, in case the bug needs what that takes away."""
+    groups = [snippets] if is_one_program else [*_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]), snippets]
+    frames = [frame for failure in failures for frame in failure.frames]
+    is_echoed = any(frame.function == "__repr__" for frame in frames)
+    whole = {one.code: one for one in (_completed(_joined(group), importer, is_echoed) for group in groups if group)}
+
+    def rank(draft: Draft) -> tuple[bool, bool, bool]:
+        lines = {line.strip() for line in draft.code.split("\n")}
+        only_imports = all(
+            isinstance(node, ast.Import | ast.ImportFrom) for node in syntax_tree(draft.code.encode()).body
+        )
+        return not any(frame.source in lines for frame in frames if frame.source), only_imports, bool(draft.undefined)
+
+    drafts = []
+    for draft in sorted(whole.values(), key=rank)[:DRAFT_LIMIT]:
+        code, edits = eased(draft.code)
+        drafts += [draft.edited(code, *edits), draft] if edits else [draft]
+    return drafts
+
+
+def _each_with_what_it_needs(snippets: Sequence[Snippet]) -> Iterator[list[Snippet]]:
+    for place, snippet in enumerate(snippets):
+        group, missing = [snippet], set(defined_and_missing(snippet.code)[1])
+        for earlier in reversed(snippets[:place]):
+            defined, lacking = defined_and_missing(earlier.code)
+            if missing & defined:
+                group.insert(0, earlier)
+                missing = (missing - defined) | lacking
+        yield group
+
+
+def _joined(group: Sequence[Snippet]) -> Draft:
+    edits = [edit for snippet in group for edit in snippet.edits]
+    edits += [f"joined {len(group)} blocks"] if len(group) > 1 else []
+    return Draft("\n".join(snippet.code for snippet in group), tuple(dict.fromkeys(edits)))
+
+
+def _completed(draft: Draft, importer: Importer, is_echoed: bool) -> Draft:
+    found = {name: importer.import_of(name, draft.code) for name in sorted(defined_and_missing(draft.code)[1])}
+    if imports := [line for line in found.values() if line]:
+        draft = draft.edited("\n".join([*imports, draft.code]), *(f"added `{line}`" for line in imports))
+    draft = draft._replace(undefined=tuple(name for name, line in found.items() if not line))
+    body, lines = syntax_tree(draft.code.encode()).body, draft.code.split("\n")
+    for node in body:
+        names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}.intersection(draft.undefined)
+        if names and isinstance(node, ast.Assign | ast.Expr):
+            edit = f"left out all from `{lines[node.lineno - 1][:60]}`, since `{min(names)}` is not defined"
+            return draft.edited("\n".join([*lines[: node.lineno - 1], ""]), edit)
+    if is_echoed and body and (last := ast.unparse(body[-1])) != echoing(last):
+        return draft.edited("\n".join([*lines[: body[-1].lineno - 1], echoing(last), ""]), "printed the last value")
+    used = {node.id for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    calls = [
+        f"{node.name}()"
+        for node in body
+        if isinstance(node, ast.FunctionDef) and not (node.args.args or node.decorator_list or node.name in used)
+    ]
+    if calls and all(isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef) for node in body):
+        return draft.edited("\n".join([draft.code, *calls, ""]), *(f"added the call `{call}`" for call in calls))
+    return draft

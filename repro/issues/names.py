@@ -1,0 +1,96 @@
+"""The names that a piece of code uses without defining them, and the imports that would supply them."""
+
+import builtins
+import re
+import symtable
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+
+from repro.catalogue.matrix import Matrix
+
+_GIVEN = {*dir(builtins), "__file__", "__annotations__"}
+# Reporters use these for variables more often than for the modules.
+_ALSO_VARIABLES = (
+    "array",
+    "code",
+    "cmd",
+    "grp",
+    "parser",
+    "queue",
+    "select",
+    "signal",
+    "site",
+    "test",
+    "token",
+    "types",
+)
+_FROM_THE_STANDARD_LIBRARY = {
+    "collections": ("OrderedDict", "defaultdict", "deque"),
+    "copy": ("deepcopy",),
+    "functools": ("partial",),
+    "pathlib": ("Path",),
+    "pprint": ("pprint",),
+}
+
+
+@cache
+def defined_and_missing(code: str) -> tuple[frozenset[str], frozenset[str]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tables = [symtable.symtable(code, "issue", "exec")]
+    except (SyntaxError, RecursionError):
+        return frozenset(), frozenset()
+    defined, used = set(), set()
+    for table in tables:
+        tables += table.get_children()
+        for symbol in table.get_symbols():
+            if table is tables[0] or symbol.is_global():
+                defined.update([symbol.get_name()] if symbol.is_assigned() or symbol.is_imported() else [])
+                used.update([symbol.get_name()] if symbol.is_referenced() else [])
+    return frozenset(defined), frozenset(() if re.search(r"import +\*", code) else used - defined - _GIVEN)
+
+
+class Importer:
+    def __init__(
+        self, matrix: Matrix, text: str, packages: Sequence[str], sources: Callable[[str], Mapping[str, bytes]]
+    ):
+        """`packages` are those that the report is about, and `sources` gives the Python files of one."""
+        self._matrix, self._text, self._packages, self._sources = matrix, text, packages, cache(sources)
+
+    def import_of(self, name: str, code: str) -> str | None:
+        aliased = [package for package, rule in self._matrix.rules.items() if name in rule.imported_as]
+        is_a_module = self._matrix.package_of(name) is not None or name.replace("_", "-") in self._packages
+        # `gym` is gymnasium, unless the report is more about gym.
+        for package in self._packages if is_a_module else aliased:
+            if name in self._matrix.modules_of(package):
+                break
+            if package in aliased:
+                return f"import {self._matrix.rules[package].imported_as[name]} as {name}"
+        is_used_as_one = re.search(rf"\b{re.escape(name)}\.\w", code)
+        if is_used_as_one and (is_a_module or (name in sys.stdlib_module_names and name not in _ALSO_VARIABLES)):
+            return f"import {name}"
+        homes = [module for module, names in _FROM_THE_STANDARD_LIBRARY.items() if name in names]
+        # The message of an error often has the module's whole name.
+        homes += re.findall(rf"module '([\w.]+)\.{re.escape(name)}'", self._text)
+        # A package has a module or a function for most short words, such as `env` and `model`.
+        if not homes and (name[0].isupper() or "_" in name or name.endswith("s")):
+            homes += (home for package in self._packages for home in _homes(name, self._sources(package)))
+        return f"from {homes[0]} import {name}" if homes else None
+
+
+def _homes(name: str, files: Mapping[str, bytes]) -> Iterable[str]:
+    """The modules from which it can be imported, the outermost first."""
+    word = re.escape(name).encode()
+    defining = re.compile(rb"(?m)^(class|def) %s\b" % word)
+    modules = {file: file.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for file in files}
+    homes = [modules[file] for file, content in files.items() if defining.search(content)]
+    exporting = re.compile(rb"(?m)^from [\w.]+ import (\([^)]*|.*)\b%s\b" % word)
+    homes += [
+        modules[file]
+        for file, content in files.items()
+        if homes and file.endswith("/__init__.py") and exporting.search(content)
+    ]
+    homes += [module.removesuffix(f".{name}") for module in modules.values() if module.endswith(f".{name}")]
+    return sorted(homes, key=lambda module: (module.count("."), module))

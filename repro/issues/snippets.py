@@ -1,0 +1,139 @@
+"""A block -> the Python in it, without prompts, shell commands and output."""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from repro.issues.blocks import PROMPT, Block
+from repro.sources.imports import syntax_tree
+
+SIZE_LIMIT = 2**18
+REPAIRS = 8
+_OTHER_LANGUAGES = ("c", "cpp", "diff", "dockerfile", "ini", "json", "log", "toml", "xml", "yaml", "yml")
+_TRACEBACK = re.compile(r'Traceback \(most recent|^\W*File "[^"]+", line \d|^-{20,}$|^[\w.]+(Error|Exception): ')
+_SHELL = re.compile(r"\s*([!%]+[A-Za-z]|\$ )|(sudo|pip3?|python[\d.]*|conda|cd|export|apt|apt-get|git|uv) +[-\w./\"']")
+_MORE = re.compile(r"\s*\.\.\.:?( |$)")
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''", "\u200b")
+_SHORT_BLOCKS = ("if", "elif", "else", "try", "except", "finally")
+_ACTS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assert, ast.Assign)
+
+
+class Snippet(NamedTuple):
+    code: str
+    edits: tuple[str, ...] = ()
+    output: str = ""
+    """What the same block shows it to print."""
+
+
+def snippet_in(block: Block) -> Snippet | None:
+    if block.kind == "output" or block.language in _OTHER_LANGUAGES or len(block.text) > SIZE_LIMIT:
+        return None
+    lines, edits, output = textwrap.dedent(block.text.expandtabs(4)).split("\n"), list[str](), list[str]()
+    if any(map(PROMPT.match, lines)):
+        lines, output = _typed_in(lines)
+        edits.append("took the code after the prompts, and printed the values that they echo")
+    elif (end := next((place for place, line in enumerate(lines) if _TRACEBACK.search(line)), None)) is not None:
+        lines = lines[:end]
+        edits.append("left out the traceback after the code")
+    if block.language not in ("", "python", "py", "python3", "pycon"):
+        edits.append(f"read a block that is marked {block.language[:20]} as Python")
+    edits += [f"left out `{line.strip()[:60]}`" for line in lines if _SHELL.match(line)]
+    lines = [_without_shell(line) for line in lines]
+    for _ in range(REPAIRS):
+        code = textwrap.dedent("\n".join(lines)).strip("\n")
+        lines, error = code.split("\n"), _syntax_error(code)
+        if error is None:
+            is_code = any(map(_acts, syntax_tree(code.encode()).body))
+            return Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output)) if is_code else None
+        place = min((error.lineno or 1) - 1, len(lines) - 1)
+        if code != code.translate(_TYPOGRAPHY):
+            lines, edit = code.translate(_TYPOGRAPHY).split("\n"), "straightened the quotes"
+        elif "expected an indented block" in error.msg and not lines[place].rstrip().endswith(":"):
+            lines, edit = _indented(lines), "put back the lost indentation"
+        elif place == 0 and not lines[0].startswith(("import ", "from ")):
+            lines, edit = lines[1:], f"left out `{lines[0].strip()[:60]}`, which is not Python"
+        elif "unexpected indent" in error.msg:
+            lines, edit = [*lines[:place], textwrap.dedent("\n".join(lines[place:]))], "took out stray indentation"
+        else:
+            output, edit = (
+                [*lines[place:], *output],
+                f"left out all from `{lines[place].strip()[:60]}`, which is not Python",
+            )
+            lines = lines[:place]
+        edits.append(edit)
+    return None
+
+
+def echoing(statement: str) -> str:
+    """An expression's value is printed, as at a prompt."""
+    body = syntax_tree(statement.encode()).body
+    if len(body) != 1 or not isinstance(body[0], ast.Expr) or statement.startswith("print"):
+        return statement
+    return f"print(repr({ast.unparse(body[0])}))"
+
+
+def _typed_in(lines: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The code of an interactive session, and its output."""
+    entries: list[tuple[list[str], list[str]]] = []
+    for line in lines:
+        if prompt := PROMPT.match(line):
+            entries.append(([line[prompt.end() :]], []))
+        elif entries and (more := _MORE.match(line)) and not entries[-1][1]:
+            entries[-1][0].append(line[more.end() :])
+        elif entries and line.strip():
+            entries[-1][1].append(re.sub(r"^Out\[\d+\]: ?", "", line))
+    code, output = [], []
+    for typed, shown in entries:
+        statement, has_failed = "\n".join(typed), any(map(_TRACEBACK.search, shown))
+        is_echoed = shown and (not has_failed or any("in __repr__" in line for line in shown))
+        code += (echoing(statement) if is_echoed else statement).split("\n")
+        output += [] if has_failed else shown
+    return code, output
+
+
+def _without_shell(line: str) -> str:
+    if timed := re.match(r"(\s*)%time(?:it)? (.*)", line):
+        return timed[1] + timed[2]
+    if not _SHELL.match(line):
+        return line
+    return line[: len(line) - len(line.lstrip())] + "pass" if line[0].isspace() else ""
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    """A loop runs to the end, a function to the next blank line, and any other block for one statement."""
+    result: list[str] = []
+    openers: list[str] = []
+    for line in map(str.strip, lines):
+        word = re.split(r"\W", line)[0]
+        if word in ("def", "class") or "__name__" in line:
+            openers = ["class"] if "(self" in line else []
+        elif not line and "def" in openers:
+            openers = []
+        result.append("    " * len(openers) + line if line else "")
+        if line.endswith(":"):
+            openers.append("main" if "__name__" in line else word)
+        while line and not line.endswith(":") and openers and openers[-1] in _SHORT_BLOCKS:
+            openers.pop()
+    return result
+
+
+def _syntax_error(code: str) -> SyntaxError | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError) as error:
+        return SyntaxError(str(error))
+    return None
+
+
+def _acts(statement: ast.stmt) -> bool:
+    """Much output parses too: `(7, 7, 3)`, `Python: 3.9`, `Box(0, 1)`."""
+    if isinstance(statement, ast.Expr):
+        calls = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+        return any(not isinstance(call, ast.Name) or call.id == "print" or "_" in call.id for call in calls)
+    return isinstance(statement, (*_ACTS, ast.For, ast.While, ast.If, ast.With, ast.Try))

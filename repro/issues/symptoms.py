@@ -1,0 +1,101 @@
+"""What a report says goes wrong: its exceptions, or else what its code prints."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from repro.issues.blocks import Block
+from repro.issues.places import Packages
+from repro.issues.snippets import Snippet
+from repro.issues.tracebacks import Failure
+from repro.judging import printed
+from repro.judging.reported import Reported, ReportedError, ReportedOutput, message_pattern
+
+ERROR_LIMIT = 20
+_WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
+_FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
+_IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
+_COMMENTED_PRINT = re.compile(r"(?m)^\s*print\(.*\)\s*#\s*(.+)")
+_TOLD_VALUE = re.compile(r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?)\b:?|^[-=]?>+)\s*(.+)")
+_REMARK = re.compile(r"(?i)[,;(]?\s*\b(but|should|expected|instead|not|wrong)\b.*")
+_WARNING = re.compile(r"\b([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
+_NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
+_CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
+
+
+def reported_in(
+    text: str,
+    failures: Sequence[Failure],
+    pieces: Sequence[tuple[Block, Snippet | None]],
+    packages: Packages,
+    code: str,
+) -> Reported:
+    """`code` is the script that will run."""
+    errors = tuple(errors_in(failures, packages, code))[:ERROR_LIMIT]
+    # "Error: " is a word that people put before any message.
+    if any(error.file or error.type not in ("Error", "Exception") for error in errors):
+        return Reported(errors)
+    prose = text
+    for block, snippet in pieces:
+        prose = prose.replace(block.text, "") if snippet and block.kind != "inline" else prose
+    comments = re.findall(r"#(.*)", code)
+    # Logs are full of warnings that are not the point.
+    warned = _WARNING.findall(text) if "warn" in text.strip().partition("\n")[0].lower() else []
+    return Reported(
+        outputs=tuple(output for output in _outputs(pieces, code) if printed.says_something(output.wrong)),
+        warnings=tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warned[:ERROR_LIMIT]),
+        prose=" ".join(" ".join([prose, *comments]).replace("`", "").split()),
+        is_a_crash=bool(_CRASH.search(prose)),
+    )
+
+
+def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Iterator[ReportedError]:
+    traced = {failure.type for failure in failures if failure.frames}
+    lines = {line.strip() for line in code.split("\n")}
+    for failure in failures:
+        if failure.frames and failure.type != "KeyboardInterrupt":
+            last = failure.frames[-1]
+            place = packages.place_of(last.path)
+            own_line = None if place.is_certain else last.source if last.source in lines else ""
+            file = "/".join(place.file.split("/")[-2:])
+            yield ReportedError(failure.type, failure.message, file, last.function, own_line)
+        # A title repeats the message, and the traceback then says where.
+        elif (message := failure.message.partition("\n")[0]) and failure.type not in traced:
+            is_quoted = message[-1] in "'\"" and message.count(message[-1]) % 2
+            yield ReportedError(failure.type, message[:-1] if is_quoted else message)
+
+
+def _outputs(pieces: Sequence[tuple[Block, Snippet | None]], code: str) -> Iterator[ReportedOutput]:
+    shown = [block for block, snippet in pieces if not snippet and block.kind in ("fenced", "output")]
+    wished = [_lines(block) for block in shown if _is_a_wish(block.lead)]
+    for block in shown:
+        if not _is_a_wish(block.lead) and (wrong := _lines(block)) not in wished:
+            yield ReportedOutput(wrong, next((right for right in wished if len(right) == len(wrong)), ()))
+    for _, snippet in pieces:
+        if snippet and snippet.output:
+            yield ReportedOutput(printed.lines_in(snippet.output), is_scattered=True)
+    for block, _ in pieces:
+        clause = re.split(r"[.,;] ", block.lead)[-1]
+        if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not _is_a_wish(clause):
+            yield ReportedOutput(printed.lines_in(block.text))
+    # A bare value in a comment may as well be the right one.
+    told = [
+        _REMARK.sub("", found[1])
+        for comment in _COMMENTED_PRINT.findall(code)
+        if (found := _TOLD_VALUE.search(comment)) and not _is_a_wish(comment[: found.start(1)])
+    ]
+    if len(told) >= sum(bool(_WISH.search(comment)) for comment in _COMMENTED_PRINT.findall(code)):
+        yield ReportedOutput(printed.lines_in("\n".join(told)), is_scattered=True)
+
+
+def _is_a_wish(words: str) -> bool:
+    """Whether what follows them is the right value. In "I expect 3 but get:" it is not."""
+    wishes = list(_WISH.finditer(words))
+    if not wishes:
+        return False
+    rest = words[wishes[-1].end() :]
+    return not (_FACT.search(rest) and re.search(r"(?i)\b(but|actual\w*|however|instead)\b|[,;.] ", rest))
+
+
+def _lines(block: Block) -> printed.Lines:
+    kept = "\n".join(line for line in block.text.rstrip().split("\n") if not _NOT_PRINTED.match(line))
+    return printed.lines_in(kept + (printed.ANY if block.is_cut else ""))

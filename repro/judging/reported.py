@@ -1,0 +1,153 @@
+"""The symptom that an issue reports, and whether a run shows it. Another failure must never count."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
+
+from repro.judging import printed
+from repro.judging.printed import Lines
+from repro.model.observation import Event, Observation
+
+PATTERN_LIMIT = 80
+# Python and array libraries word these the same wherever they arise, so their numbers are all that tells them apart.
+STOCK_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|empty range")
+SHORTEST_TELLING = 20
+_ABOUT_A_CALL = re.compile(r"^(?:\w+\.)*(\w+\(\) (?:got|takes|missing))")
+_SUGGESTION = re.compile(r"\.? Did you (mean|forget).*")
+_SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
+_INCIDENTAL = r"(?P<address>0x[0-9a-fA-F]+)|(?P<path>(?<![\w/])(?:[A-Z]:\\|~?/)[\w.-]+[/\\][^\s'\"`,)]*)"
+_NUMBER = r"-?\d+(?:\.\d*(?=[\s\],)`])|\.\d+)?(?:e[-+]?\d+)?"
+_NUMBERS = rf"(?P<array>(?<=\[) *{_NUMBER}(?:[ ,]+{_NUMBER})* *)|(?P<number>(?<![\w.-]){_NUMBER}(?!\w))"
+_OPEN = {"address": "0x[0-9a-fA-F]+", "path": r"\S+", "array": r"[-+\d.e, ]+", "number": r"[-+\d.e]+"}
+
+
+def message_pattern(message: str) -> str:
+    """The start of the message as a regular expression. What may be the reporter's own values is left open."""
+    start = _SUGGESTION.sub("", "".join(takewhile(str.isprintable, message.strip())))
+    if len(start) > PATTERN_LIMIT:
+        start = start[:PATTERN_LIMIT].rpartition(" ")[0] or start[:PATTERN_LIMIT]
+    # From 3.10 on, Python names a method with its class.
+    start, is_about_a_call = _ABOUT_A_CALL.subn(r"\1", start.strip())
+    is_telling = len(re.findall("[A-Za-z]", start)) >= SHORTEST_TELLING
+    is_open = is_telling and not (is_about_a_call or STOCK_WORDS.search(start))
+    pattern, end = r"[\w.<>]*" if is_about_a_call else "", 0
+    for found in re.finditer(f"{_INCIDENTAL}|{_NUMBERS}" if is_open else _INCIDENTAL, start):
+        pattern += _escaped(start[end : found.start()]) + _OPEN[str(found.lastgroup)]
+        end = found.end()
+    # "KeyError: 1" is not "KeyError: 12".
+    return pattern + _escaped(start[end:]) + (r"\b" if start[end:][-1:].isalnum() and not is_telling else "")
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+class Circumstances(NamedTuple):
+    """Of an exception in a run."""
+
+    own_line: str | None
+    """The script's line, if it was raised there."""
+    passes_subject: bool
+    is_a_lack: bool
+
+
+@dataclass(frozen=True)
+class ReportedError:
+    type: str
+    message: str = ""
+    file: str = ""
+    """Of the innermost frame that was pasted: the last two parts of its path."""
+    function: str = ""
+    own_line: str | None = None
+    """Set if that frame may be the reporter's own code. Empty if the script does not have its line."""
+
+    @cached_property
+    def pattern(self) -> str:
+        return message_pattern(self.message)
+
+    def is_shown_by(self, event: Event, where: Circumstances) -> bool:
+        return event.type == self.type and self._has_words(event.message.strip()) and self._has_place(event, where)
+
+    def _has_words(self, message: str) -> bool:
+        if not self.message:
+            return bool(self.file) and (not message or self.type == "AssertionError")
+        # Markdown eats backticks, and terminals wrap lines.
+        readings = (message, " ".join(message.replace("`", "").split()), " ".join(message.split()))
+        if any(re.match(self.pattern, reading) for reading in readings):
+            return True
+        # In a sentence, or at the end of a log, more words may follow the message.
+        return len(message) >= SHORTEST_TELLING // 2 and re.match(rf"{re.escape(message)}\W", self.message) is not None
+
+    def _has_place(self, event: Event, where: Circumstances) -> bool:
+        if not self.file:
+            return True
+        if where.own_line is not None and self.own_line is not None:
+            return self.own_line in ("", where.own_line)
+        frames = [frame for frame in event.frames if frame.module != "__main__"]
+        return any(
+            frame.file.endswith(f"/{self.file}") or frame.function == self.function != "<module>" for frame in frames
+        )
+
+
+@dataclass(frozen=True)
+class ReportedOutput:
+    wrong: Lines
+    right: Lines = ()
+    is_scattered: bool = False
+    """Other lines may come between these."""
+
+    @property
+    def in_words(self) -> str:
+        return f"it prints {' / '.join(self.wrong)}"
+
+    def is_in(self, lines: Lines) -> bool:
+        if self.is_scattered:
+            return printed.has_in_order(lines, self.wrong)
+        return printed.place_in(lines, self.wrong) is not None
+
+
+@dataclass(frozen=True)
+class Reported:
+    errors: tuple[ReportedError, ...] = ()
+    outputs: tuple[ReportedOutput, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Patterns."""
+    prose: str = ""
+    """If it pasted no exception: its text without the code, which may still quote a message."""
+    is_a_crash: bool = False
+    takes_hints: bool = False
+    """On the reporter's own release, their own `assert` counts too, and an exception that they only name."""
+
+    @property
+    def is_definite(self) -> bool:
+        return bool(self.errors or self.outputs or self.warnings or self.is_a_crash)
+
+    def names(self, event: Event, where: Circumstances) -> bool:
+        # Any release would fail like that here.
+        if where.is_a_lack and not where.passes_subject:
+            return False
+        if self.errors:
+            return any(error.is_shown_by(event, where) for error in self.errors)
+        quoted = " ".join(event.message.partition("\n")[0].replace("`", "").split())[:PATTERN_LIMIT]
+        if len(quoted) >= SHORTEST_TELLING and quoted in self.prose:
+            return True
+        if not self.takes_hints or where.is_a_lack or self.outputs:
+            return False
+        is_own_assertion = event.type == "AssertionError" and (where.own_line or "").startswith("assert")
+        is_named = event.type.endswith("Error") and event.type != "Error" and event.type in self.prose
+        return is_own_assertion or (is_named and where.passes_subject)
+
+    def shown_in_output(self, seen: Observation) -> str:
+        """In words; empty if it is not."""
+        lines = printed.lines_in(seen.printed)
+        for output in self.outputs:
+            if output.is_in(lines):
+                return output.in_words
+        found = (re.search(pattern, seen.output) for pattern in self.warnings)
+        return next((f"it warns: {warning[0]}" for warning in found if warning), "")
+
+    def lacks_right_output(self, seen: Observation) -> bool:
+        rights = [output.right for output in self.outputs if output.right]
+        return bool(rights) and all(printed.place_in(printed.lines_in(seen.printed), one) is None for one in rights)

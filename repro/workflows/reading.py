@@ -1,0 +1,203 @@
+"""All that an issue says: the library, the reporter's versions, the code and the symptom."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from repro.issues.blocks import blocks_of
+from repro.issues.drafts import Draft, drafts_of
+from repro.issues.library import Involved, involved_packages
+from repro.issues.names import Importer
+from repro.issues.paste import lines_of
+from repro.issues.places import Packages
+from repro.issues.release_files import Sources
+from repro.issues.snippets import Snippet, snippet_in
+from repro.issues.stated import on_the_index, stated_python, stated_versions, unnamed_versions
+from repro.issues.symptoms import reported_in
+from repro.issues.threads import Issue
+from repro.issues.tracebacks import parse
+from repro.issues.versions import identify
+from repro.judging import printed
+from repro.judging.reported import Reported
+from repro.model.artifacts import Release
+from repro.model.constraints import Constraints
+from repro.model.revision import Revision
+from repro.packages import archives, index, unpack
+from repro.packages.declarations import without_marker
+from repro.packages.resolve import today
+from repro.planning.constraints import merged
+from repro.running.runner import Runner
+from repro.sources.imports import imports_of
+from repro.sources.requirements import pip_installs
+from repro.sources.script_files import ScriptFiles, Trust
+from repro.sources.scripts import Script, script_of
+from repro.support.errors import ReproError, UnknownPackage
+from repro.support.parallel import in_parallel
+
+BLOCK_LIMIT = 500
+# Only a library's own wheel is searched for a name whose import is missing, and no heavy one.
+SEARCHED_BYTES = 30 * 2**20
+
+
+class Candidate(NamedTuple):
+    script: Script
+    draft: Draft
+
+
+class Reading:
+    def __init__(self, runner: Runner, issue: Issue, match: str | None, listed: Sequence[Path]) -> None:
+        self.runner, self.issue, self._match, self._listed = runner, issue, match, listed
+        self._matrix, self._cache = runner.catalogue.matrix, runner.cache
+        self._packages = Packages(self._matrix)
+        self._report = parse(lines_of(issue.text), self._matrix.message_appendix)
+        blocks = [block for post in issue.posts for block in blocks_of(post)][:BLOCK_LIMIT]
+        self._pieces = [(block, snippet_in(block)) for block in blocks]
+
+    @cached_property
+    def involved(self) -> list[Involved]:
+        modules = {name.partition(".")[0] for name in imports_of(one.code.encode() for one in self._snippets)}
+        tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
+        return involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
+
+    @property
+    def has_code(self) -> bool:
+        return bool(self._snippets)
+
+    @property
+    def is_contained(self) -> bool:
+        return self.runner.backend.name != "local"
+
+    def releases(self, package: str) -> list[Release]:
+        with suppress(UnknownPackage):
+            return index.recent_releases(self._cache, package)
+        return []
+
+    def reporters_releases(self, library: str) -> list[str]:
+        """Those that it states, or else the likeliest that its traceback fits, or else the newest of its day."""
+        offered = self.releases(library)
+        stated = stated_versions(self._matrix, self.issue.text, library) or unnamed_versions(self.issue.text)
+        found = on_the_index(stated, [release.version for release in offered])[:3] or self._fitting(library)[-1:]
+        out = [one.version for one in offered if one.date <= self.issue.date and not Version(one.version).is_prerelease]
+        return found or (out[-1:] if self.issue.date else [])
+
+    def holding_its_modules(self, library: str, versions: Sequence[str], draft: Draft) -> list[str]:
+        """Libraries put a version into the names of modules, and drop the old ones."""
+        tops = self._matrix.modules_of(library)
+        files = [f"{name.replace('.', '/')}.py" for name in imports_of([draft.code.encode()]) if name.count(".") > 1]
+        if not (files := [file for file in files if file.partition("/")[0] in tops]):
+            return list(versions)
+        sources = Sources(self._cache, self.releases(library), library)
+        with suppress(ReproError):
+            counts = [len(listing.keys() & files) for listing in in_parallel(sources.files, versions)]
+            return [version for version, count in zip(versions, counts, strict=True) if count == max(counts)]
+        return list(versions)
+
+    def candidates(self, revision: Revision, is_the_reporters: bool = False) -> list[Candidate]:
+        packages = [revision.name, *(one.name for one in self.involved if one.name != revision.name)]
+        importer = Importer(self._matrix, self.issue.text, packages, lambda name: self._sources(name, revision))
+        drafts = drafts_of(self._snippets, self._report.failures, importer, self.issue.notebook is not None)
+        return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
+
+    def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
+        """The environments to try: the reporter's; the revision's own; and that with today's dependencies."""
+        usable = [one for one in self.involved if one.name != revision.name]
+        sure = [one.name for one in usable if not one.is_a_guess and (self.is_contained or self._is_known(one.name))]
+        plain = Constraints(optional=tuple(sure))
+        needs = [
+            without_marker(need, "")
+            for need in pip_installs(self.issue.text)
+            if need.name in sure or (need.name == revision.name and need.extras)
+        ]
+        # A plugin is used without being imported.
+        needs += [
+            one.name for one in usable if one.name in sure and one.is_used and not self._matrix.is_general(one.name)
+        ]
+        constraints = merged(self._matrix, replace(script, setting=plain), flags, [revision.name])
+        present = self.runner.planner.environment(revision, constraints).versions
+        used = [one.name for one in usable if one.name in sure and one.is_used]
+        pins = self._pins([name for name in [*present, *used] if name not in ("python", revision.name)], present)
+        python = stated_python(self._matrix, self.issue.text)
+        told = plain.changed(
+            stated=tuple(f"{name}=={pin}" for name, pin in pins.items()),
+            stated_with=revision.release or "",
+            likely=pins | ({"python": python} if python else {}),
+            not_before=self.issue.date,
+        )
+        options = [told.changed(needs=tuple(dict.fromkeys(needs))), told, plain]
+        options += [] if self.issue.date else [plain.changed(not_before=today())]
+        yield from (option for place, option in enumerate(options) if option not in options[:place])
+
+    @cached_property
+    def _snippets(self) -> list[Snippet]:
+        """Inline code and the traceback's own first line count only if there is nothing better."""
+        replies = [block for reply in self.issue.replies for block in blocks_of(reply) if block.kind == "fenced"]
+        found = [snippet for block, snippet in self._pieces if snippet and block.kind != "inline"]
+        inline = [snippet for block, snippet in self._pieces if snippet and block.kind == "inline"]
+        starts = [
+            snippet._replace(edits=("took the line at which the traceback starts",))
+            for frames in self._report.tracebacks
+            if not self._packages.place_of(frames[0].path).is_certain
+            for block in blocks_of(f"```\n{frames[0].source}\n```")
+            if (snippet := snippet_in(block))
+        ]
+        return list(
+            dict.fromkeys([*(found or [*inline, *starts]), *filter(None, map(snippet_in, replies[:BLOCK_LIMIT]))])
+        )
+
+    def _candidate(self, draft: Draft, revision: Revision, is_the_reporters: bool) -> Candidate:
+        code, notebook = (draft.code if draft.runs_something else f"{draft.code}pass\n").encode(), self.issue.notebook
+        path = notebook or Path(f"/{self.issue.name}.md")
+        beside = ScriptFiles(path, self._listed, Trust.FOREIGN, code=code) if notebook else None
+        script = script_of(code, path, self._match, beside).about(revision.name)
+        if self._listed and not notebook:
+            script = script.with_files(self._listed)
+        reported = reported_in(self.issue.text, self._report.failures, self._pieces, self._packages, draft.code)
+        rules = replace(script.rules, reported=None if self._match else _on(reported, revision, is_the_reporters))
+        return Candidate(replace(script, rules=rules, report=self.issue.report), draft)
+
+    def _is_known(self, package: str) -> bool:
+        return any(self._matrix.package_of(module) == package for module in self._matrix.modules_of(package))
+
+    def _pins(self, packages: Sequence[str], present: Mapping[str, str]) -> dict[str, str]:
+        pins = {}
+        for name in dict.fromkeys(packages):
+            stated = stated_versions(self._matrix, self.issue.text, name)
+            if stated and (found := on_the_index(stated, [release.version for release in self.releases(name)])):
+                pins[name] = found[0]
+            elif (fitting := self._fitting(name)) and present.get(name) not in fitting:
+                pins[name] = fitting[-1]
+        return pins
+
+    def _fitting(self, package: str) -> list[str]:
+        """The releases that the traceback fits: final ones that were out by the issue's day, if there are any."""
+        found = identify(self._report, self._packages, self._cache, [package]).get(package)
+        fitting = found.likely if found else []
+        dates = {release.version: release.date for release in self.releases(package)} if fitting else {}
+        fitting = [version for version in fitting if dates[version] <= (self.issue.date or "9")] or fitting
+        return [version for version in fitting if not Version(version).is_prerelease] or fitting
+
+    def _sources(self, package: str, revision: Revision) -> dict[str, bytes]:
+        releases = [one for one in self.releases(package) if one.date <= (revision.date or "9")]
+        release = revision.offer if package == revision.name and revision.release else next(reversed(releases), None)
+        if release is None or not release.files or self._matrix.is_general(package):
+            return {}
+        file = max(release.files, key=lambda one: one.is_wheel)
+        if (index.size_of(file) or 0) > SEARCHED_BYTES:
+            return {}
+        path = archives.fetch(self._cache, archives.with_hash(self._cache, file))
+        files = unpack.members(path) if file.is_wheel else unpack.importable_files(path)
+        return {name: content for name, content in files if name.endswith(".py")}
+
+
+def _on(reported: Reported, revision: Revision, is_the_reporters: bool) -> Reported:
+    """Scripts print the library's version, which must not make the next release look fixed."""
+    outputs = [
+        replace(one, wrong=printed.lines_in("\n".join(one.wrong), revision.subject.id)) for one in reported.outputs
+    ]
+    kept = tuple(one for one in outputs if printed.says_something(one.wrong))
+    return replace(reported, outputs=kept, takes_hints=is_the_reporters)

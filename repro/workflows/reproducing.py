@@ -1,0 +1,170 @@
+"""Looks for a revision, an environment and a draft of an issue's code that show what it reports."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+from packaging.version import Version
+
+from repro.issues.paste import lines_of
+from repro.issues.places import Packages
+from repro.issues.symptoms import errors_in
+from repro.issues.tracebacks import parse
+from repro.judging import printed
+from repro.judging.reported import Reported, ReportedOutput
+from repro.model.cells import Cell
+from repro.model.constraints import Constraints
+from repro.model.judgement import Judgement
+from repro.model.results import CellResult
+from repro.model.revision import Revision
+from repro.planning.constraints import merged
+from repro.support.errors import HarnessError
+from repro.workflows.printing import repeated
+from repro.workflows.reading import Candidate, Reading
+from repro.workflows.trials import Trial, settle
+from repro.workflows.try_ import cells_at
+
+NEIGHBOURS = 6
+MOST_RELEASES = 14
+# For a bug that shows only sometimes, and to tell noise from what is steady.
+RUNS = 6
+QUICK_SECONDS = 10
+
+
+class Run(NamedTuple):
+    candidate: Candidate
+    revision: Revision
+    cell: Cell
+    result: CellResult
+    judgement: Judgement
+    is_through_noise: bool = False
+    """What it prints only fits the report once the values that vary are set aside."""
+
+
+@dataclass
+class Search:
+    reading: Reading
+    flags: Constraints
+    runs: list[Run] = field(default_factory=list)
+
+    @property
+    def shown(self) -> Run | None:
+        return next((run for run in self.runs if run.result.verdict == "bug"), None)
+
+    def among_releases(self, revisions: Sequence[Revision]) -> None:
+        """The reporter's release first, in every setting; then the nearest."""
+        by_version, library = {one.subject.id: one for one in revisions}, revisions[0].name
+        own = [version for version in self.reading.reporters_releases(library) if version in by_version]
+        usual = [name for name, one in by_version.items() if not (Version(name).is_prerelease or one.offer.yanked)]
+        usual = usual or list(by_version)
+        if not own and (candidates := self.reading.candidates(by_version[usual[-1]])):
+            usual = self.reading.holding_its_modules(library, usual, candidates[0].draft)
+        for place, version in enumerate([*dict.fromkeys([*own, *_outwards(usual, own[:1])])][:MOST_RELEASES]):
+            self.on(by_version[version], is_the_reporters=version in own, is_thorough=place == 0)
+            if self.shown or not self._is_worth_going_on():
+                return
+
+    def on(self, revision: Revision, is_the_reporters: bool = False, is_thorough: bool = True) -> None:
+        candidates = [one for one in self.reading.candidates(revision, is_the_reporters) if one.draft.runs_something]
+        tried: list[object] = []
+        for setting in self.reading.settings(revision, candidates[0].script, self.flags) if candidates else ():
+            placed = [one._replace(script=replace(one.script, setting=setting)) for one in candidates]
+            environment = self._cells(placed[0], revision, self._constraints(placed[0], revision))[0].environment
+            if (contents := (environment.stack, environment.layers)) in tried:
+                continue
+            for candidate in placed[:1] if environment.refusal else placed:
+                self.runs.append(self._run(candidate, revision, may_repeat=is_thorough and not tried))
+                if self.shown:
+                    return
+            tried += [] if environment.refusal else [contents]
+            if tried and not (is_thorough and self._is_worth_going_on()):
+                return
+
+    def _constraints(self, candidate: Candidate, revision: Revision) -> Constraints:
+        return merged(self.reading.runner.catalogue.matrix, candidate.script, self.flags, [revision.name])
+
+    def _cells(self, candidate: Candidate, revision: Revision, constraints: Constraints) -> list[Cell]:
+        return cells_at(self.reading.runner, candidate.script, [(revision,)], constraints)
+
+    def _run(self, candidate: Candidate, revision: Revision, may_repeat: bool) -> Run:
+        runner = self.reading.runner
+        trial = Trial(self._constraints(candidate, revision), partial(self._cells, candidate, revision))
+        settle(runner, [trial])
+        run = Run(candidate, revision, trial.cells[0], trial.results[0], runner.judgement(trial.cells[0]))
+        if run.result.verdict == "error":
+            raise HarnessError(f"Cannot run {revision.name} {revision.subject.id}: {run.result.detail}")
+        reported = candidate.script.rules.reported
+        if reported and run.result.verdict == "pass" and reported.outputs and runner.printed(run.cell):
+            return self._through_noise(run, reported) or run
+        if run.result.verdict == "pass" and may_repeat and run.result.seconds < QUICK_SECONDS and _has_symptom(run):
+            results = runner.run([run.cell.again(seed) for seed in range(1, RUNS)], f"repeating {revision.subject.id}")
+            run = run._replace(result=next((one for one in results if one.verdict == "bug"), run.result))
+        return self._narrowed(run, reported) if reported and run.result.verdict == "bug" else run
+
+    def _through_noise(self, run: Run, reported: Reported) -> Run | None:
+        runner = self.reading.runner
+        runs = repeated(runner, run.cell, 0, 2)
+        runs += repeated(runner, run.cell, 2, RUNS) if runs[0] != runs[1] else []
+        steady = printed.steady_part(runs)
+        for output in reported.outputs:
+            if any(map(output.is_in, runs)):
+                return run._replace(result=_as_bug(run.result, output))
+            place = printed.place_in(steady, output.wrong)
+            if place is not None and printed.says_something(wrong := steady[place : place + len(output.wrong)]):
+                kept = ReportedOutput(wrong)
+                changed = _reporting(run, replace(reported, outputs=(kept,)))
+                return changed._replace(result=_as_bug(run.result, kept), is_through_noise=True)
+        return None
+
+    def _narrowed(self, run: Run, reported: Reported) -> Run:
+        """A hint was enough on the reporter's release. On others, only the same exception is."""
+        matrix = self.reading.runner.catalogue.matrix
+        if reported.errors or not run.result.traceback or run.result.detail.startswith(("AssertionError", "it ")):
+            return run
+        failures = parse(lines_of(run.result.traceback), matrix.message_appendix).failures[-1:]
+        errors = tuple(errors_in(failures, Packages(matrix), run.candidate.draft.code))
+        return _reporting(run, Reported(errors)) if errors else run
+
+    def _is_worth_going_on(self) -> bool:
+        """Not if there is nothing to look for, or if the code lacks something of the reporter's own."""
+        ran = [run for run in self.runs if run.result.versions]
+        own_modules = self.reading.runner.catalogue.matrix.modules_of(self.runs[0].revision.name) if self.runs else []
+
+        def is_hopeless(run: Run) -> bool:
+            module = run.judgement.missing_module.partition(".")[0]
+            lacks_its_own = (
+                run.result.detail.startswith(("NameError", "FileNotFoundError"))
+                or module in run.candidate.script.imports
+            )
+            return not _has_symptom(run) or (lacks_its_own and module not in own_modules)
+
+        return bool(self.runs) and not (ran and all(map(is_hopeless, ran)))
+
+
+def _has_symptom(run: Run) -> bool:
+    reported = run.candidate.script.rules.reported
+    return reported is None or reported.is_definite
+
+
+def _reporting(run: Run, reported: Reported) -> Run:
+    script = run.candidate.script
+    return run._replace(
+        candidate=run.candidate._replace(script=replace(script, rules=replace(script.rules, reported=reported)))
+    )
+
+
+def _as_bug(result: CellResult, output: ReportedOutput) -> CellResult:
+    return msgspec.structs.replace(result, verdict="bug", detail=output.in_words)
+
+
+def _outwards(versions: Sequence[str], own: Sequence[str]) -> Iterator[str]:
+    """The neighbours of the reporter's release, or else the newest; then the last of each series, evenly spread."""
+    start = sum(Version(version) < Version(own[0]) for version in versions) if own else len(versions) - 1
+    nearest = sorted(range(len(versions)), key=lambda place: abs(place - start))
+    yield from (versions[place] for place in nearest[: NEIGHBOURS + 1 if own else 2])
+    lasts = list({Version(version).release[:2]: version for version in versions}.values())
+    step = -(-len(lasts) // (MOST_RELEASES - NEIGHBOURS))
+    for stride in (step, 1):
+        yield from sorted(lasts[::-stride], key=lambda version: abs(versions.index(version) - start))
