@@ -22,7 +22,10 @@ def index():
 def env(index, pytestconfig):
     # Kept between runs, so that the interpreters are downloaded once. Its name is awkward on purpose.
     cache = pytestconfig.cache.mkdir("repro") / "caché dir"
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "UV_"))}
+    kept = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "UV_", "GITHUB_", "GH_"))
+    }
+    kept["GITHUB_API_URL"] = index.url
     return kept | {"REPRO_CACHE": str(cache), "UV_DEFAULT_INDEX": index.url, "NO_PROXY": "127.0.0.1", "COLUMNS": "200"}
 
 

@@ -318,7 +318,7 @@ def assert_one_line(done, code, *words):
     lines = [
         line
         for line in done.stderr.splitlines()
-        if line and not line.startswith(("repro: fetching", "repro: resolving"))
+        if line and not line.startswith(("repro: fetching", "repro: resolving", "repro: installing"))
     ]
     assert (done.returncode, len(lines)) == (code, 1), done.stderr + done.stdout
     assert all(word in lines[0] for word in words), lines[0]

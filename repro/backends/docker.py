@@ -151,7 +151,7 @@ def _cached_as(artifact: Artifact, stack: Stack) -> str:
 
 def _create(client: Any, stack: Stack, bundle_path: str) -> str:
     slots = machine.slots()
-    memory = (slots + 1) * machine.CELL_MEMORY
+    memory = slots * machine.suite_memory() + machine.CELL_MEMORY
     limits = client.create_host_config(
         auto_remove=True,
         network_mode="none",

@@ -56,12 +56,6 @@ class Catalogue:
             raise UsageError(f"No case for {report}.{near_matches(report.lower(), sorted(names))} See `repro list`.")
         return found
 
-    def check_editable(self) -> None:
-        if {"site-packages", "dist-packages"} & set(self.root.parts):
-            raise UsageError(
-                "An installed catalogue is not changed. Work in a checkout, or name yours with --catalogue."
-            )
-
     def _load(self, folder: Path, path: Path) -> list[Case]:
         name = ".".join([PACKAGE, *path.relative_to(folder).with_suffix("").parts])
         try:
@@ -88,6 +82,11 @@ class Catalogue:
                 place = f"{path}:{case.declared.body.__code__.co_firstlineno}"
                 raise UsageError(f"{place}: {str(error).splitlines()[0]}. See docs/adding-a-case.md.") from error
         return cases
+
+
+def check_editable(root: Path) -> None:
+    if {"site-packages", "dist-packages"} & set(root.parts):
+        raise UsageError("An installed catalogue is not changed. Work in a checkout, or name yours with --catalogue.")
 
 
 def _mount(folder: Path) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from repro.catalogue.cases import Catalogue
+from repro.catalogue.cases import Catalogue, check_editable
 from repro.cli import options
 from repro.running.cell import Options
 from repro.running.runner import Runner
@@ -20,7 +20,7 @@ from repro.workflows.lock import relock
 def command(root: Path, names: tuple[str, ...], everything: bool, backend: str | None, as_json: bool) -> int:
     """Lock the named stacks and subjects, or else those that changed in matrix.toml."""
     catalogue = Catalogue(root)
-    catalogue.check_editable()
+    check_editable(catalogue.root)
     with Runner(catalogue, Options(backend)) as runner, runner.cache.leased():
         locked = relock(runner, names, everything)
     options.show(as_json, {"locked": locked}, f"Locked {', '.join(locked)}." if locked else "Every lock is current.")

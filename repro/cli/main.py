@@ -18,6 +18,7 @@ COMMANDS = {
     "comment": "Show or post the answer of an earlier check or try.",
     "try": "Reproduce an issue, or run a script, test or case on every release.",
     "bisect": "Find the release or commit where a verdict changes.",
+    "new": "Write a case for an issue or a script, and run it.",
     "triage": "Identify a pasted report.",
     "report": "Merge results and write the tables.",
     "list": "List the cases.",

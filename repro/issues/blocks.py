@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 
 LINE_LIMIT = 1000
+PARAGRAPH_LIMIT = 200
 PROMPT = re.compile(r"\s*(>>>|In \[\d+\]:)( |$)")
 # Markdown only sees a fence at the start of a line.
 _LATE_FENCE = re.compile(r"(?m)^([^`\n]*[^\s`>*-])[ \t]*(```\w*)[ \t]*$")
@@ -74,7 +75,8 @@ def _unfenced(lines: Sequence[str]) -> Iterator[Block]:
 
 
 def _paragraph_end(lines: Sequence[str], start: int) -> int:
-    return next((place for place in range(start, len(lines)) if not lines[place].strip()), len(lines))
+    end = min(len(lines), start + PARAGRAPH_LIMIT)
+    return next((place for place in range(start, end) if not lines[place].strip()), end)
 
 
 def _code_end(lines: Sequence[str], start: int) -> int:

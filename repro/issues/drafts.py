@@ -22,9 +22,9 @@ class Draft(NamedTuple):
 
     @property
     def runs_something(self) -> bool:
-        return any(
-            not isinstance(node, ast.FunctionDef | ast.ClassDef) for node in syntax_tree(self.code.encode()).body
-        )
+        """The imports that are left of a fragment do not count."""
+        idle = (ast.FunctionDef, ast.ClassDef, *((ast.Import, ast.ImportFrom) if self.undefined else ()))
+        return any(not isinstance(node, idle) for node in syntax_tree(self.code.encode()).body)
 
     def edited(self, code: str, *edits: str) -> "Draft":
         return self._replace(code=code, edits=(*self.edits, *edits))

@@ -13,6 +13,7 @@ from repro.judging.reported import Reported, ReportedError, ReportedOutput, mess
 ERROR_LIMIT = 20
 _WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
 _FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
+_WISHED_ERROR = re.compile(r"\b(?:[Ss]hould|[Ee]xpect\w*|instead of|rather than)\b[^.]{0,60}?\b([A-Z]\w{0,60}Error)\b")
 _IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
 _COMMENTED_PRINT = re.compile(r"(?m)^\s*print\(.*\)\s*#\s*(.+)")
 _TOLD_VALUE = re.compile(r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?)\b:?|^[-=]?>+)\s*(.+)")
@@ -30,11 +31,15 @@ def reported_in(
     code: str,
 ) -> Reported:
     """`code` is the script that will run."""
-    errors = tuple(errors_in(failures, packages, code))[:ERROR_LIMIT]
+    wished = [found[1] for found in _WISHED_ERROR.finditer(text) if not _FACT.search(found[0])]
+    unwished = [
+        one for one in failures if one.frames or one.type not in wished or text.count(one.type) > wished.count(one.type)
+    ]
+    errors = tuple(errors_in(unwished, packages, code))[:ERROR_LIMIT]
     # "Error: " is a word that people put before any message.
     if any(error.file or error.type not in ("Error", "Exception") for error in errors):
         return Reported(errors)
-    prose = text
+    prose = _WISHED_ERROR.sub(lambda found: found[0] if _FACT.search(found[0]) else "", text)
     for block, snippet in pieces:
         prose = prose.replace(block.text, "") if snippet and block.kind != "inline" else prose
     comments = re.findall(r"#(.*)", code)

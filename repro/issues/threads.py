@@ -26,6 +26,8 @@ class Issue:
     report: str | None = None
     date: str = ""
     notebook: Path | None = None
+    is_a_script: bool = False
+    """It is all code, and has no symptom but a failure of the library."""
 
     @property
     def text(self) -> str:
@@ -79,17 +81,17 @@ def _parts(cell: dict[str, Any]) -> list[str]:
     """As Markdown. A cell of text is a plain paragraph, since code in it is not run."""
     if cell["cell_type"] != "code":
         return [" ".join(cell["source"].replace("`", "").split())]
-    parts = [_fenced(cell["source"], "python")]
+    parts = [fenced(cell["source"], "python")]
     for output in cell.get("outputs", ()):
         if output["output_type"] == "error":
             parts.append(
-                _fenced("\n".join([*output["traceback"][:-1], f"{output['ename']}: {output['evalue']}"]), "log")
+                fenced("\n".join([*output["traceback"][:-1], f"{output['ename']}: {output['evalue']}"]), "log")
             )
         elif output.get("name") == "stdout":
-            parts.append(_fenced(output["text"], "log"))
+            parts.append(fenced(output["text"], "log"))
     return parts
 
 
-def _fenced(text: str, language: str) -> str:
+def fenced(text: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"

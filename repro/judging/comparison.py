@@ -66,8 +66,8 @@ def gather_own(
 ) -> None:
     """Repeat the report's cells, which have had one round, until more could not change the outcome.
 
-    While no cell has shown a bug, only the quickest are repeated: as many as run in `search_seconds`."""
-    quickest = sorted(own, key=lambda pair: pair.before[0].seconds)
+    Of those that pass, only the quickest are repeated: as many as run in `search_seconds`."""
+    quickest = sorted((pair for pair in own if pair.change() == "healthy"), key=lambda pair: pair.before[0].seconds)
     spent = accumulate(pair.before[0].seconds for pair in quickest)
     searched = {pair for pair, seconds in zip(quickest, spent, strict=True) if seconds <= search_seconds}
     while True:
@@ -78,7 +78,7 @@ def gather_own(
         may_close = bool({"fixed", "maybe fixed"} & seen) and "unfixed" not in seen
         rounds = {pair: ROUNDS_FOR_A_RATE for pair in own if changes[pair] == "unfixed"} | {
             # A bug that shows in half of the runs hides from six of them once in 64 times.
-            pair: repeats.STRAIGHT_ROUNDS if may_close or (seen == {"healthy"} and pair in searched) else 1
+            pair: repeats.STRAIGHT_ROUNDS if (may_close or seen == {"healthy"}) and pair in searched else 1
             for pair in own
             if changes[pair] == "healthy"
         }

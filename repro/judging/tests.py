@@ -41,6 +41,7 @@ def by_test(seen: Observation, file: str) -> dict[str, Observation]:
             output="",
             printed="",
             stacks="",
+            seconds=event.seconds,
         )
         for test, event in ended.items()
     }

@@ -45,6 +45,7 @@ class Event(Raised, kw_only=True):
     status: int = 0
     tests: list[str] = []
     test: str = ""
+    seconds: float = 0.0
     outcome: str = ""
     """pytest's word for how a test ended."""
     where: str = ""

@@ -1,6 +1,9 @@
 """Where resolutions are kept: in the catalogue's locks for the matrix, and in the cache for all else."""
 
 import time
+import zlib
+from functools import cache
+from pathlib import Path
 from typing import Protocol
 
 from repro.catalogue.environment_locks import EnvironmentLocks, Resolved
@@ -50,9 +53,16 @@ class CachedResolutions:
         return found
 
 
+@cache
+def _own_rules() -> str:
+    """A newer rl-repro may resolve otherwise."""
+    sources = sorted([*Path(__file__).parent.glob("*.py"), *Path(index.__file__).parent.glob("*.py")])
+    return digest([zlib.crc32(source.read_bytes()) for source in sources])
+
+
 def _key(resolver: Resolver) -> str:
     revision, stack, matrix = resolver.revision, resolver.stack, resolver.matrix
-    knowledge = (index.index_url(), conda.channel(), matrix.rules, matrix.known_modules)
+    knowledge = (_own_rules(), index.index_url(), conda.channel(), matrix.rules, matrix.known_modules)
     subject = (resolver.library.sha256 if resolver.library else revision.subject, revision.date, revision.imports)
     return digest(
         (knowledge, subject, resolver.constraints, stack.python, stack.date, resolver.present, resolver.lenient)

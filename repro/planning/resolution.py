@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 from packaging.utils import canonicalize_name
 
@@ -196,12 +195,7 @@ class Resolver:
         holders = Holders(subject, declared, direct if is_missed else {}, constraints.optional)
         options = list(suppliers(self.matrix, offer, module, holders, looks_inside=is_missed))
         if constraints.runs_tests:
-            options = [self._still_offered(offer, needs) for needs in options]
-            # What its extras hold is added when it is missed.
-            options += [
-                [f"{need.name}{need.specifier}"] for text in chain(*options[-1:]) if (need := parsed(text)).extras
-            ]
-            options += [[parsed(text).name] for text in chain(*options[-1:]) if self.lenient]
+            options = self._for_tests(offer, options)
         attempts = [replace(request, declared=[*request.declared, *needs]) for needs in options]
         imports = constraints.supplied if constraints.runs_tests else constraints.imports
         if known and module in (*imports, *self.revision.imports):
@@ -220,6 +214,17 @@ class Resolver:
             raise failure
         self._notes += [f"what holds {module} cannot be installed: {failure}"] if failure else []
         return request, found
+
+    def _for_tests(self, offer: IndexOffer, options: list[list[str]]) -> list[list[str]]:
+        """With ways out where a test dependency cannot be had as it is declared. Both sides get the same."""
+        options = [self._still_offered(offer, needs) for needs in options]
+        for need in map(parsed, options[-1] if options else ()):
+            if need.extras:
+                # The solver would go back years, to a release whose extras it can install. Better to add them later.
+                newest = [f"{need.name}>={one}" for one in need.specifier.filter(offer.offered(need.name))][-1:]
+                options = [*([*needs, *newest] for needs in options), [f"{need.name}{need.specifier}"]]
+            options += [[need.name]] if self.lenient else []
+        return options
 
     def _still_offered(self, offer: IndexOffer, needs: list[str]) -> list[str]:
         """Some projects delete old releases. Pins that belong together, such as jax's and jaxlib's, go together."""

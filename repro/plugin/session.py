@@ -16,7 +16,7 @@ import pytest
 
 from repro import backends
 from repro.catalogue.case import Case
-from repro.catalogue.cases import Catalogue
+from repro.catalogue.cases import Catalogue, check_editable
 from repro.catalogue.matrix import BUILT_IN
 from repro.model.cells import Cell
 from repro.model.results import UNRECORDABLE, CellResult
@@ -59,7 +59,7 @@ class CatalogueSession:
         self.catalogue = catalogue
         self._config, self._option = config, config.option
         if self._option.update:
-            catalogue.check_editable()
+            check_editable(catalogue.root)
         self._started: list[Cell] = []
         self._resources = ExitStack()
         config.add_cleanup(self._resources.close)

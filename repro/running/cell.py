@@ -25,6 +25,7 @@ from repro.model.observation import Event, Observation
 from repro.model.reproduction import Tested
 from repro.packages.layout import is_library_name
 from repro.running.exclusive_run import ExclusiveRun
+from repro.support import machine
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
 
@@ -102,7 +103,9 @@ class CellRunner:
             arguments = [msgspec.json.encode(rest).decode()]
             seen = self._observe(
                 cell,
-                msgspec.structs.replace(job, seed=cell.seed, is_suite=True, arguments=arguments),
+                msgspec.structs.replace(
+                    job, seed=cell.seed, is_suite=True, arguments=arguments, memory=machine.suite_memory()
+                ),
                 worker,
                 exclusive_run,
             )

@@ -1,6 +1,7 @@
 """A script: a reporter's own code, run as it is."""
 
 import ast
+import importlib.util
 import os
 import re
 import sys
@@ -162,6 +163,12 @@ def script_of(code: bytes, path: Path, match: str | None, beside: ScriptFiles | 
     )
     imports = beside.imports if beside else {module.partition(".")[0] for module in imports_of([code])}
     return Script(path, folder, place, rules, frozenset(imports - sys.stdlib_module_names), oldest)
+
+
+def read_script_text(path: Path) -> str:
+    check_readable(path, None)
+    _parsed(_read(path), path)
+    return importlib.util.decode_source(_read(path))
 
 
 def _read(path: Path) -> bytes:

@@ -1,6 +1,7 @@
 """Reads and writes the files that users keep: the matrix, locks, the record and results."""
 
 import codecs
+import io
 import os
 import re
 import tomllib
@@ -23,8 +24,9 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
         if path.stat().st_size > limit:
             raise UsageError(f"{path} is larger than the limit of {limit // 2**20} MiB. Is it the right file?")
         # PowerShell's `>` writes UTF-16.
-        is_wide = path.read_bytes()[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        return path.read_text(encoding="utf-16" if is_wide else "utf-8-sig")
+        content = path.read_bytes()
+        is_wide = content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        return io.TextIOWrapper(io.BytesIO(content), "utf-16" if is_wide else "utf-8-sig").read()
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:

@@ -3,6 +3,7 @@
 import os
 import platform
 import sys
+from functools import cache
 from pathlib import Path
 
 STACK_PLATFORM = "linux-x86_64"
@@ -26,8 +27,17 @@ def cores() -> int:
 
 def slots() -> int:
     """How many cells run side by side: one on each core, as far as memory allows."""
+    return max(1, min(cores(), _memory() // CELL_MEMORY))
+
+
+@cache
+def suite_memory() -> int:
+    """A project's tests were not written to our limit, so they get what can be spared."""
+    return max(CELL_MEMORY, min(3 * CELL_MEMORY, _memory() // (slots() + 1)))
+
+
+def _memory() -> int:
     import psutil
 
     limits = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
-    memory = min([psutil.virtual_memory().available, *(int(limit) for limit in limits if limit != "max")])
-    return max(1, min(cores(), memory // CELL_MEMORY))
+    return int(min([psutil.virtual_memory().available, *(int(limit) for limit in limits if limit != "max")]))

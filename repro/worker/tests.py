@@ -21,7 +21,7 @@ class Listener:
         self._selection = selection
         self._names: Dict[str, str] = {}
         self._ends: Dict[str, Dict[str, Any]] = {}
-        self._running, self._went_online = selection["file"], False
+        self._running, self._went_online, self._seconds = selection["file"], False, 0.0
 
     def audit(self, event: str, arguments: Any) -> None:
         """Clients retry for minutes where there is no network. The worker waits less for a test that wants one."""
@@ -64,7 +64,7 @@ class Listener:
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._ends[nodeid] = {"outcome": "passed"}
-        self._running, self._went_online = self._names[nodeid], False
+        self._running, self._went_online, self._seconds = self._names[nodeid], False, 0.0
         events.emit("testing", test=self._running)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -76,6 +76,7 @@ class Listener:
             self._ends[item.nodeid] = dict(told, outcome=report.outcome, where=report.when)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        self._seconds += report.duration
         # A subtest's failure comes only this way.
         if report.failed and self._ends[report.nodeid]["outcome"] == "passed":
             lines = str(report.longrepr)[-events.TEXT_LIMIT :]
@@ -87,7 +88,7 @@ class Listener:
             }
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        events.emit("tested", test=self._names[nodeid], **self._ends.pop(nodeid))
+        events.emit("tested", test=self._names[nodeid], seconds=self._seconds, **self._ends.pop(nodeid))
 
     def _tell_of_file(self, **fields: Any) -> None:
         events.emit("tested", test=self._selection["file"], where="collect", **fields)

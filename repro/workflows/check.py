@@ -19,7 +19,7 @@ from repro.workflows.change_tests import ChangeTests
 from repro.workflows.changes import Change, installed_code
 from repro.workflows.rounds import Rounds
 
-# Most changes fix no bug. So much of their passing tests is repeated, in case one fails only sometimes.
+# A test that passes on the base is no evidence. So much of them is repeated, in case one fails only sometimes.
 SEARCH_SECONDS = 3
 
 

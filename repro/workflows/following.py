@@ -17,7 +17,7 @@ from repro.planning import releases
 from repro.planning.constraints import merged
 from repro.workflows.intermittence import combined
 from repro.workflows.printing import Printed, printed_by
-from repro.workflows.questions import questions_after, questions_without_a_run
+from repro.workflows.questions import questions_about, questions_after, questions_without_a_run
 from repro.workflows.reading import Reading
 from repro.workflows.reproducing import Run, Search
 from repro.workflows.sampling import Sampler
@@ -41,7 +41,8 @@ class Followed:
     questions: Sequence[str] = ()
 
 
-def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints) -> Followed:
+def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints, runs_all: bool = True) -> Followed:
+    """`runs_all` says that every release which `across` admits is run, and not only searched."""
     library = across[0].name if across else next((one.name for one in reading.involved), None)
     is_a_guess = not across and library is not None and reading.involved[0].is_a_guess
     if library is None or not reading.has_code or (is_a_guess and not reading.is_contained):
@@ -49,12 +50,13 @@ def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints) 
     runner, search = reading.runner, Search(reading, flags)
     revisions = releases_to_search(reading, across[0] if across else Requirement(library))
     search.among_releases(revisions)
-    shown, own = search.shown, next(iter(reading.reporters_releases(library)), None)
+    shown, likely = search.shown, reading.reporters_releases(library)
+    own = shown.revision.release if shown and shown.revision.release in likely else next(iter(likely), None)
     first = shown or next((run for run in search.runs if run.result.versions), None) or next(iter(search.runs), None)
     if first is None:
-        return Followed(library, questions=questions_without_a_run(reading, library))
+        return Followed(library, questions=questions_about(reading.candidates(revisions[-1])[0].draft))
     script = first.candidate.script
-    if across:
+    if across and runs_all:
         tried = try_across(runner, script.about(library, [need.name for need in across[1:]]), across, flags)
         found = replace(of_every_release(library, tried.results, first.revision.subject.id), printed=tried.printed)
     elif shown:
@@ -118,7 +120,7 @@ def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], 
         found.boundary.after if found and found.boundary and found.was_fixed and found.status == "confirmed" else None
     )
     cells = [combined(sampler.runs[point]) for point in line if point in sampler.runs]
-    ends = [sampler.trials[point].cells[0] for point in (line[0], fixed) if fixed and point]
+    ends = [sampler.trials[point].cells[0] for point in (line[0], fixed) if point in sampler.trials]
     only_prints = shown.result.detail.startswith("it prints")
     return Followed(
         library,

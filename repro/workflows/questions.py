@@ -1,5 +1,6 @@
 """What to ask the reporter of an issue that was not reproduced."""
 
+from repro.issues.drafts import Draft
 from repro.workflows.reading import Reading
 from repro.workflows.reproducing import Run
 
@@ -16,15 +17,22 @@ def questions_without_a_run(reading: Reading, library: str | None) -> list[str]:
     return [_SCRIPT]
 
 
+def questions_about(draft: Draft) -> list[str]:
+    lacks = f"The code uses {', '.join(draft.undefined[:6])} without defining it. " if draft.undefined else ""
+    return [lacks + _SCRIPT]
+
+
 def questions_after(run: Run, reporters_release: str | None) -> list[str]:
     """`run` is the one nearest to what the reporter did."""
     result, draft, reported = run.result, run.candidate.draft, run.candidate.script.rules.reported
     where, module = f"{run.revision.name} {run.revision.subject.id}", run.judgement.missing_module.partition(".")[0]
-    questions = []
-    if draft.undefined:
-        questions.append(f"The code uses {', '.join(draft.undefined[:6])} without defining it. {_SCRIPT}")
+    questions = questions_about(draft) if draft.undefined else []
     if module in run.candidate.script.imports and result.verdict == "blocked":
-        return [*questions, f"Where does {module} come from? Could you show it without that? {run.judgement.advice}"]
+        flag = f"--with={module.replace('_', '-')}"
+        return [
+            *questions,
+            f"Where does {module} come from? Could you show it without that? (If it is on the index, {flag} adds it.)",
+        ]
     if reported and not reported.is_definite:
         happens = "runs to its end" if result.verdict == "pass" else f"ends with: {result.detail.rstrip('.')}"
         return [*questions, f"On {where} the code {happens}. {_SYMPTOM}"]

@@ -78,10 +78,12 @@ class Reading:
         return []
 
     def reporters_releases(self, library: str) -> list[str]:
-        """Those that it states, or else the likeliest that its traceback fits, or else the newest of its day."""
+        """Those that it states, or else some that its traceback fits, or else the newest of its day."""
         offered = self.releases(library)
         stated = stated_versions(self._matrix, self.issue.text, library) or unnamed_versions(self.issue.text)
-        found = on_the_index(stated, [release.version for release in offered])[:3] or self._fitting(library)[-1:]
+        found = on_the_index(stated, [release.version for release in offered])[:3]
+        fitting = [] if found else self._fitting(library)
+        found = found or list(dict.fromkeys([*fitting[:1], *fitting[::-1]]))[:3]
         out = [one.version for one in offered if one.date <= self.issue.date and not Version(one.version).is_prerelease]
         return found or (out[-1:] if self.issue.date else [])
 
@@ -157,7 +159,10 @@ class Reading:
         if self._listed and not notebook:
             script = script.with_files(self._listed)
         reported = reported_in(self.issue.text, self._report.failures, self._pieces, self._packages, draft.code)
-        rules = replace(script.rules, reported=None if self._match else _on(reported, revision, is_the_reporters))
+        rules = replace(
+            script.rules,
+            reported=None if self._match or self.issue.is_a_script else _on(reported, revision, is_the_reporters),
+        )
         return Candidate(replace(script, rules=rules, report=self.issue.report), draft)
 
     def _is_known(self, package: str) -> bool:

@@ -77,9 +77,11 @@ class NamedIssue:
         return self.best_of(Search(self.reading, Constraints()), newest)
 
     def best_of(self, search: Search, revision: Revision) -> Script:
-        if search.shown:
+        if search.shown and not search.shown.is_through_noise:
             return search.shown.candidate.script
-        candidates = [run.candidate for run in search.runs if run.result.versions] or self.reading.candidates(revision)
+        # A change may mend just the part that varies, so noise is not set aside here.
+        ran = [run.candidate for run in search.runs if run.result.versions and not run.is_through_noise]
+        candidates = ran or self.reading.candidates(revision)
         if not candidates or not candidates[0].draft.runs_something:
             raise NothingToRun("The issue has no code that can run. Ask the reporter for a complete script.")
         script = candidates[0].script

@@ -151,3 +151,11 @@ def test_what_has_no_wheel_is_built_in_a_container(make_project, tmp_path):
         env = {"UV_DEFAULT_INDEX": index.url, "API_TOKEN": "hunter2"}
         (cell,) = project.json("try", "bug.py", "--across=needy", "--backend=docker", env=env)[1]["cells"]
     assert cell["verdict"] == "pass" and not (tmp_path / "sprung").exists(), cell
+
+
+def test_an_issues_code_runs_in_docker_by_default(make_project):
+    project = make_project({})
+    code = f"import os, toylib\nprint(os.getuid(), os.path.exists({str(project.folder)!r}))"
+    project.write("issue.md", f"toylib 1.15\n```\n{code}\n```\nOutput:\n```\n65534 False\n```")
+    returned, answer = project.json("try", "issue.md")
+    assert (returned, answer["cells"][0]["backend"]) == (0, "docker")

@@ -3,14 +3,12 @@
 import json
 import os
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from github_stand_in import GitHub
 from markdown_it import MarkdownIt
-from toy import REPRO, assert_one_line
+from toy import REPRO, SCRIPT, assert_one_line
 
 from repro.issues.github import MARKER
 
@@ -31,68 +29,10 @@ SUMMARY = {
 SUMMARY |= {"failures": [[HOSTILE, HOSTILE * 9000]] * 9, "facts": [[HOSTILE, "&" * 90000]] * 9, "notes": [HOSTILE] * 99}
 
 
-class Handler(BaseHTTPRequestHandler):
-    def answer(self):
-        server, url = self.server, urlsplit(self.path)
-        query = {name: values[0] for name, values in parse_qs(url.query).items()}
-        sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        if self.headers["Authorization"] != "token secret":
-            return self.reply(401, {"message": "Bad credentials"})
-        if server.limited:
-            server.limited -= 1
-            return self.reply(403, {"message": "You have exceeded a secondary rate limit."}, {"Retry-After": "1"})
-        issue = f"{server.url}/repos/toy/toylib/issues"
-        if url.path == "/repos/toy/toylib/pulls":
-            pull = {"number": 7, "url": f"{server.url}/repos/toy/toylib/pulls/7", "issue_url": f"{issue}/7"}
-            return self.reply(200, [pull | {"head": {"sha": server.tip}}] if query["head"] == "stranger:fix" else [])
-        if self.command == "GET":
-            page, size = int(query.get("page", 1)), min(100, int(query.get("per_page", 30)))
-            link = {"Link": f'<{issue}/7/comments?per_page={size}&page={page + 1}>; rel="next"'}
-            return self.reply(
-                200,
-                server.comments[(page - 1) * size : page * size],
-                link if page * size < len(server.comments) else {},
-            )
-        assert len(sent["body"]) <= 65536
-        if self.command == "POST":
-            return self.reply(201, server.add("github-actions[bot]", sent["body"]))
-        comment = server.comments[int(url.path.rpartition("/")[2])]
-        comment["body"] = sent["body"]
-        return self.reply(200, comment)
-
-    do_GET = do_POST = do_PATCH = answer
-
-    def reply(self, status, data, headers=()):
-        body = json.dumps(data).encode()
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **dict(headers)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-class GitHub(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url, self.comments, self.limited, self.tip = f"http://127.0.0.1:{self.server_port}", [], 0, "tip"
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
-
-    def add(self, author, body):
-        url = f"{self.url}/repos/toy/toylib/issues/comments/{len(self.comments)}"
-        self.comments.append(
-            {"id": len(self.comments), "url": url, "html_url": url, "user": {"login": author}, "body": body}
-        )
-        return self.comments[-1]
-
-
 @pytest.fixture
 def github():
     with GitHub() as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -143,22 +83,34 @@ def test_a_missing_or_refused_token_and_a_forged_outcome_get_one_line(post, gith
 
 
 @pytest.mark.parametrize(("value", "outcome", "code"), [(1, "closes", 0), (0, "still-open", 0), (2, "breaks", 1)])
-def test_the_actions_commands_fail_only_on_breaks(make_project, repo, value, outcome, code):
+def test_the_actions_commands_fail_only_on_breaks(make_project, repo, github, value, outcome, code):
     project = make_project({})
     repo.commit("VALUE = 0\n", **{"test_it.py": "import toylib\ndef test_old(): assert toylib.VALUE < 2\n"})
     with (repo.folder / "test_it.py").open("a") as tests:
         tests.write("def test_new(): assert toylib.VALUE == 1\n")
     repo.commit(f"VALUE = {value}  # changed\n")
-    repo.git("clone", "--quiet", ".", str(project.folder / "repro-source"))
-    check = re.search(r"run: \|\n((?: {8}.*\n)+)", ACTION)[1].replace("--backend=docker", "")
-    summarize = re.search(r"run: (repro comment .*SUMMARY\")", ACTION)[1]
-    env = {
-        "PATH": f"{REPRO.parent}:{os.environ['PATH']}",
-        "TITLE": "$(touch sprung)",
-        "BODY": "",
-        "GITHUB_STEP_SUMMARY": "summary.md",
-    }
-    assert [project.run("bash", "-ec", step, env=env).returncode for step in (check, summarize)] == [code, 0]
-    assert (project.folder / "summary.md").read_text().startswith(f"**{outcome}**") and not (
-        project.folder / "sprung"
-    ).exists()
+    repo.git("update-ref", "refs/remotes/pull/7/merge", "HEAD")
+    assert steps(project, github, ("check", "comment"), cwd=repo.folder) == [code, 0]
+    assert (project.folder / "summary.md").read_text().startswith(f"**{outcome}**")
+    assert not (repo.folder / "sprung").exists()
+
+
+def test_the_action_answers_an_issue_in_one_comment_whether_or_not_it_is_reproduced(make_project, github):
+    project = make_project({})
+    project.write("event.json", json.dumps({"repository": EVENT["repository"], "issue": {"number": 7}}))
+    project.write("repro-answer/placeholder", "")
+    (project.folder / "repro-answer/repro-answer.json").symlink_to("../repro-answer.json")
+    for body, outcome in (("", "not reproduced"), (f"```\n{SCRIPT}```\nValueError: already trained", "reproduced")):
+        github.open(7, "Twice", body, date="2018-01-11")
+        assert steps(project, github, ("try", "comment .*--post")) == [0, 0]
+        assert [comment["body"].split("**")[1] for comment in github.comments] == [outcome]
+
+
+def steps(project, github, commands, **options):
+    """Runs the Action's first step with each of these `repro` commands, and gives the exit codes."""
+    env = github.env | {"GITHUB_TOKEN": "secret", "GITHUB_REPOSITORY": "toy/toylib", "NUMBER": "7"}
+    env |= {"RUNNER_TEMP": str(project.folder), "GITHUB_STEP_SUMMARY": str(project.folder / "summary.md")}
+    env |= {"PATH": f"{REPRO.parent}:{os.environ['PATH']}", "GITHUB_EVENT_PATH": "event.json"}
+    env |= {"DOCKER_HOST": "unix:///nowhere.sock", "TITLE": "$(touch sprung)", "BODY": ""}
+    lines = [re.search(rf"run: (repro {command}.*)", ACTION)[1] for command in commands]
+    return [project.run("bash", "-ec", line, env=env, **options).returncode for line in lines]

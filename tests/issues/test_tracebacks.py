@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -113,6 +114,9 @@ PASTES = {
 }
 
 
+PACKAGES = Packages(SimpleNamespace(subjects=["tinylib", "engine"], package_of=lambda module: None))
+
+
 def read(text):
     return parse(lines_of(text), Catalogue().matrix.message_appendix)
 
@@ -121,7 +125,7 @@ def read(text):
 def test_every_way_of_pasting_gives_the_same_traceback(name):
     [failure] = read(PASTES[name]).failures
     assert (failure.type, failure.message.splitlines()[0]) == ("ValueError", "too hot: 300")
-    packages = Packages(["tinylib"])
+    packages = PACKAGES
     ours = [frame for frame in failure.frames if packages.place_of(frame.path).file == "tinylib/__init__.py"]
     assert [frame.line for frame in ours] == [4, 8]
     assert all(frame.source and fits(frame, SOURCE) for frame in ours)
@@ -158,13 +162,16 @@ def test_a_sentence_about_a_file_is_not_a_traceback():
         (r"C:\x\site-packages\tinylib_init_.py", Place("tinylib/__init__.py", "tinylib", True)),
         ("~/tinylib-master/tinylib/a.py", Place("tinylib/a.py", "tinylib", True)),
         ("/home/me/tinylib/train.py", Place("tinylib/train.py", "tinylib", False)),
-        ("/x/site-packages/other_tinylib/tinylib/a.py", Place("other_tinylib/tinylib/a.py", None, True)),
+        (
+            "/x/site-packages/other_tinylib/tinylib/a.py",
+            Place("other_tinylib/tinylib/a.py", "other-tinylib", True, True),
+        ),
         ("/envs/tinylib/lib/python3.6/threading.py", Place("threading.py")),
         (r"C:\envs\tinylib\lib\runpy.py", Place("runpy.py")),
     ],
 )
 def test_a_path_gives_its_package(path, place):
-    assert Packages(["tinylib", "engine"]).place_of(path) == place
+    assert PACKAGES.place_of(path) == place
 
 
 @pytest.mark.parametrize(

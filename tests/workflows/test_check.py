@@ -122,8 +122,11 @@ def test_a_pull_request(project, repo, base, tmp_path, state, reached):
     assert "pull" not in repo.git("-C", str(tmp_path / "clone"), "for-each-ref")
 
 
-def test_a_strangers_code_needs_docker_or_consent(project, repo, base, tmp_path):
+def test_a_strangers_code_needs_docker_a_sandbox_or_consent(project, repo, base, tmp_path):
     no_engine = {"DOCKER_HOST": f"unix://{tmp_path}/none.sock"}
+    project.write("bin/bwrap", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    no_engine |= {"PATH": f"{project.folder / 'bin'}:{project.env['PATH']}", "REPRO_CACHE": str(tmp_path / "empty")}
+    no_engine |= {"REPRO_CONDA_CHANNEL": (tmp_path / "no channel").as_uri()}
     for arguments in ([f"--source={repo.folder}", "--pr=1"], [f"--source={repo.folder.as_uri()}", "--base=main"]):
         assert_one_line(project.repro("check", "train_twice", *arguments, env=no_engine), 2, "--backend=local")
 

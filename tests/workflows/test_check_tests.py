@@ -20,6 +20,9 @@ CHANGES = {
     "a fix that breaks its neighbour": (BREAKS_G, OLD + NEW, "breaks", "test_g"),
     "and weakens it": (BREAKS_G, OLD.replace(" == 1", "") + NEW, "cannot-tell", "edits or deletes tests/test_it.py::test_g"),
     "and deletes it": (BREAKS_G, "import pytest, toylib\n" + NEW, "cannot-tell", "edits or deletes tests/test_it.py::test_g"),
+    "and skips it": (BREAKS_G, "import pytest\npytestmark = pytest.mark.filterwarnings('ignore')\n" + OLD.replace("def test_g", "@pytest.mark.skip\ndef test_g") + NEW, "cannot-tell", "edits or deletes"),
+    "a new import and a broken neighbour": (BREAKS_G + "def h(): pass\n", "from toylib import h\n" + OLD, "breaks", "test_g"),
+    "a test that imports what is not there": (FIXED, "from os import absent\n" + OLD, "cannot-tell", "no evidence"),
     "no test, and no harm": (FIXED, OLD, "cannot-tell", "no evidence"),
     "no test, and harm": (BREAKS_G, OLD, "breaks", "test_g"),
     "no test, and a broken import": ("import gone\n", OLD, "breaks", "gone"),
@@ -84,3 +87,54 @@ class Old(unittest.TestCase):
     code, found = project.json("bisect", "suite/test_it.py::test_trains", "--across=toylib>=1.9,<=1.12")
     assert (code, found["after"]) == (0, "1.11")
     assert project.repro("try", "suite/test_it.py::test_absent", "--across=toylib==1.3").returncode == 3
+
+
+def test_a_test_that_is_weakened_through_its_conftest_is_noticed(project, repo):
+    repo.commit(BUGGY, **{"tests/test_it.py": OLD, "tests/conftest.py": CONFTEST})
+    skipping = "def pytest_runtest_setup(item):\n    if item.name == 'test_g': pytest.skip()\n"
+    repo.commit(BREAKS_G, **{"tests/test_it.py": OLD + NEW, "tests/conftest.py": CONFTEST + skipping})
+    answer = project.json("check", f"--source={repo.folder}", "--base=main~")[1]
+    assert answer["outcome"] == "cannot-tell" and "test_g" in answer["reason"]
+
+
+def test_a_test_is_edited_if_the_helper_that_it_uses_is(project, repo):
+    test = "import pytest, toylib\nfrom values import VALUES\n@pytest.mark.parametrize('x', VALUES)\ndef test_f(x): toylib.f(x)\n"
+    repo.commit(BUGGY, **{"tests/test_it.py": test, "tests/values.py": "VALUES = [1]\n"})
+    repo.commit(FIXED, **{"tests/values.py": "VALUES = [1, -1]\n"})
+    assert project.json("check", "--base=main~", cwd=repo.folder)[1]["outcome"] == "closes"
+
+
+def test_an_edited_test_that_failed_before_its_edit_is_no_evidence_of_a_bug_left(project, repo):
+    stale = "def test_stale(): assert toylib.g() == 0\n"
+    repo.commit(BUGGY, **{"tests/test_it.py": OLD + stale, "tests/conftest.py": CONFTEST})
+    repo.commit(FIXED, **{"tests/test_it.py": OLD + stale.replace("== 0", "== 0, 'none'") + NEW})
+    assert project.json("check", "--base=main~", cwd=repo.folder)[1]["outcome"] == "closes"
+
+
+def test_a_project_whose_wheel_has_its_tests_and_lacks_its_own_files(project, repo):
+    """Its tests lie inside it and beside it, and only its workflow names what they need."""
+    files = {
+        "setup.py": "from setuptools import setup\nsetup(name='toylib', version='1', packages=['toylib', 'tests'])\n",
+        ".github/workflows/ci.yml": "run: pip install -r more.txt helper\n",
+        "conftest.py": "def pytest_hook_of_an_absent_plugin(): pass\n",
+        "tests/__init__.py": "",
+        "toylib/data.txt": "1",
+        "toylib/core/__init__.py": BUGGY,
+        "toylib/other/__init__.py": "",
+        "toylib/other/test_other.py": "def test_other(): pass\n",
+    }
+    repo.commit("from . import core, other\n", **files)
+    inside = "from . import f\nfrom .. import other\ndef test_f(): assert f(-1) == 1\n"
+    beside = "import helper, toylib\ndef test_f(): assert toylib.core.f(-1) == int(open('toylib/data.txt').read())\n"
+    repo.commit(**{"toylib/core/__init__.py": FIXED, "toylib/core/test_core.py": inside, "tests/test_it.py": beside})
+    answer = project.json("check", "--base=main~", cwd=repo.folder)[1]
+    assert answer["outcome"] == "closes" and [set(runs["base"]) for runs in answer["runs"].values()] == [{"bug"}] * 2
+
+
+@pytest.mark.parametrize(
+    "lack", ["socket.getaddrinfo('data.invalid', 80)", "raise OSError('cannot open shared object file')"]
+)
+def test_a_test_that_this_machine_cannot_finish_does_not_leave_the_bug_open(project, repo, lack):
+    repo.commit(BUGGY)
+    repo.commit(FIXED, **{"test_it.py": f"import socket, toylib\ndef test_f():\n    toylib.f(-1)\n    {lack}\n"})
+    assert project.json("check", "--base=main~", "--backend=sandbox", cwd=repo.folder)[1]["outcome"] == "cannot-tell"

@@ -47,6 +47,9 @@ RELEASES = {
     "tinylib-2.0.2-py3-none-any.whl": tinylib(2),
     "engine-1.0.0-cp36-cp36m-manylinux1_x86_64.whl": engine("engine-1.0.0.data/purelib/engine", 0),
     "engine-1.0.0-cp36-cp36m-win_amd64.whl": {},
+    "engine-1.1.0-cp36-cp36m-win_amd64.whl": engine("engine", 5),
+    "unlisted-3.0-py3-none-any.whl": engine("unlisted", 0),
+    "unlisted-3.1-py3-none-any.whl": engine("unlisted", 0),
     "engine-1.0.1-cp36-cp36m-manylinux1_x86_64.whl": engine("engine", 0),
     "engine-1.0.2-cp36-cp36m-manylinux1_x86_64.whl": engine("engine", 0),
     "engine-1.1.0-cp36-cp36m-manylinux1_x86_64.whl": engine("engine", 1),
@@ -132,7 +135,7 @@ class Index(BaseHTTPRequestHandler):
                 body = body[int(wanted[1]) : int(wanted[2]) + 1]
         else:
             body = "".join(
-                f'<a href="/{file}#sha256={hashlib.sha256(content).hexdigest()}">{file}</a>'
+                f'<a href="/{file}#sha256={hashlib.sha256(content).hexdigest()}"{" data-yanked" * ("2.0.1" in file)}>{file}</a>'
                 for file, content in FILES.items()
                 if file.startswith(name)
             ).encode()
@@ -286,7 +289,7 @@ def test_small_wheels_are_read_from_an_index_that_ignores_ranges(triage, index):
         (ENGINE.replace("engine/", "engine_core/"), {"engine": ["2.0.0"]}),
         (ENGINE + frame("engine/gen_calls.py", 77, "call", "other()"), {"engine": VERSIONS["engine"]}),
     ],
-    ids=["one patch release", "checkout", "unreleased file", "own script", "moved package", "generated file"],
+    ids=["one yanked patch release", "checkout", "unreleased file", "own script", "moved package", "generated file"],
 )
 def test_versions(triage, frames, versions):
     assert triage(traceback(frames, ending="KeyError: 1"))["versions"] == versions
@@ -296,6 +299,18 @@ def test_an_edited_file_leaves_the_nearest_releases(triage):
     unchanged = [frame(f"tinylib/{name}.py", 2, name, "bake()") for name in ("mix", "serve")]
     answer = triage(traceback(*unchanged, oven(9)))
     assert answer["versions"] == {"tinylib": []} and len(answer["nearest"]["tinylib"]) == 6
+
+
+def test_a_windows_path_is_compared_with_the_windows_wheels_too(triage):
+    pasted = frame("engine/run.py", 7, "run", "raise ValueError(job)", root="C:/env/Lib/site-packages")
+    assert triage(traceback(pasted.replace("/", "\\"), ending="KeyError: 1"))["versions"] == {"engine": ["1.1.0"]}
+
+
+def test_any_package_on_the_index_is_identified_and_a_stated_version_is_used(triage):
+    report = traceback(ENGINE.replace("engine/", "unlisted/"), ending="KeyError: 1")
+    assert triage(report)["versions"] == {"unlisted": ["3.0", "3.1"]}
+    assert "--across=unlisted==3.1" in triage(f"{report}\nunlisted 3.1")["new_case"]["command"]
+    assert triage("import unlisted\n\nIt prints 7.\n\nUnlisted     3.0")["versions"] == {"unlisted": ["3.0"]}
 
 
 def test_two_reporters_may_have_different_releases(triage):
@@ -365,6 +380,7 @@ def test_a_new_report_gets_a_case_file_and_a_command_in_which_pasted_text_stays_
         "bug.py",
         "--across=tinylib>=1.0.0,<=1.2.0,!=1.1.0",
         "--with=engine>=1.0.0,<=1.0.2",
+        "--python=3.6",
     ]
     assert re.search(match.removeprefix("--match="), f"OSError: at 0x55 {message}")
     text = triage(report, "-")

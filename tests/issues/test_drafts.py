@@ -1,0 +1,126 @@
+"""From what reporters write to a script, with nothing run."""
+
+import pytest
+
+from repro.catalogue.cases import Catalogue
+from repro.issues.blocks import blocks_of
+from repro.issues.drafts import drafts_of
+from repro.issues.names import Importer
+from repro.issues.snippets import snippet_in
+from repro.issues.stated import on_the_index, stated_python, stated_versions
+
+MATRIX = Catalogue().matrix
+FILES = {"gymnasium/__init__.py": b"", "gymnasium/spaces/__init__.py": b"from .box import (\n Box,\n)"}
+FILES |= {"gymnasium/spaces/box.py": b"class Box: pass", "gymnasium/env.py": b"def model(): pass"}
+PLAIN = "import gymnasium as gym\nenv = gym.make('A')\n"
+
+
+def drafts(text, packages=("gymnasium",)):
+    snippets = [snippet for block in blocks_of(text) if (snippet := snippet_in(block))]
+    return drafts_of(snippets, [], Importer(MATRIX, text, packages, lambda _: FILES))
+
+
+def squeezed(code):
+    return [line for line in code.split("\n") if line]
+
+
+SHAPES = {
+    "a shell fence": (f"```shell\n{PLAIN}```", "marked shell"),
+    "a fence that is never closed": (f"So:\n```python\n{PLAIN}", ""),
+    "a fence after words": (f"So: ```python\n{PLAIN}```\nThanks", ""),
+    "code on the fence's line": (f"```{PLAIN}```", ""),
+    "a quote": ("".join(f"> {line}\n" for line in ["```", *PLAIN.splitlines(), "```"]), ""),
+    "a list item": ("1. Run\n" + "".join(f"   {line}\n" for line in ["```", *PLAIN.splitlines(), "```"]), ""),
+    "details": (f"<details>\n```py\n{PLAIN}```\n</details>", ""),
+    "no fence": (f"I run this (see below)\n\n{PLAIN}\nand it fails.", ""),
+    "single backticks": (f"`{PLAIN.strip()}`", ""),
+    "prompts": ("```\n" + "".join(f">>> {line}\n" for line in PLAIN.splitlines()) + "```", "prompts"),
+    "IPython": ("".join(f"In [1]: {line}\n" for line in PLAIN.splitlines()), "prompts"),
+    "pip and magics": (f"```\n!pip install gymnasium\n%matplotlib inline\n{PLAIN}```", "!pip install"),
+    "a traceback in the fence": (f'```\n{PLAIN}Traceback (most recent call last):\n  File "a.py", line 1\n```', "traceback"),
+    "words in the fence": (f"```\nHere is my code\n{PLAIN}and then it fails\n```", "not Python"),
+    "curly quotes": (f"```\n{PLAIN}```".replace("'A'", "\u2018A\u2019"), "quotes"),
+    "a missing import": ("```\nenv = gym.make('A')\n```", "added `import gymnasium as gym`"),
+    "a fragment at its end": (f"```\n{PLAIN}agent.learn(env)\n```", "`agent` is not defined"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_way_of_writing_gives_the_same_script_and_tells_its_edits(shape):
+    text, edit = SHAPES[shape]
+    draft = drafts(text)[0]
+    assert squeezed(draft.code) == squeezed(PLAIN)
+    assert edit in "; ".join(draft.edits) and bool(edit) == bool(draft.edits)
+
+
+def test_a_block_gets_the_earlier_ones_that_it_needs_and_no_output():
+    blocks = ["import gymnasium as gym", "Box(0, 1)\n(7, 7)", "gym.other()", "env = gym.make('A')"]
+    assert squeezed(PLAIN) in [squeezed(one.code) for one in drafts("".join(f"```\n{one}\n```\n" for one in blocks))]
+
+
+def test_gym_is_gym_in_a_report_about_gym():
+    assert drafts("```\ngym.make('A')\n```", ["gym", "gymnasium"])[0].code.startswith("import gym\n")
+
+
+def test_a_name_is_imported_from_the_library_but_a_variable_is_not():
+    draft = drafts("```\nprint(Box(np.zeros(2)), time.time())\nmodel.fit()\n```")[0]
+    assert squeezed(draft.code)[:3] == ["from gymnasium.spaces import Box", "import numpy as np", "import time"]
+    assert draft.undefined == ("model",)
+
+
+def test_lost_indentation_comes_back():
+    text = "import os\nfor turn in range(2):\nstep = os.getpid()\n\nif step:\nprint(step)\nprint(turn)"
+    assert squeezed(drafts(text)[0].code)[2:] == [
+        "    step = os.getpid()",
+        "    if step:",
+        "        print(step)",
+        "    print(turn)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "eased"),
+    [
+        ("while True:\n    env.step()", "for _ in range(1000):\n    env.step()"),
+        ("for é in range(int(1e6)): env.step()", "for é in range(1000): env.step()"),
+        ("env.learn(total_timesteps=20_000)", "env.learn(total_timesteps=1000)"),
+        ("gym.make('é', render_mode='human')", "gym.make('é', render_mode=\"rgb_array\")"),
+        ("env.render()", "pass"),
+        ("input('Press a key')", "pass"),
+    ],
+)
+def test_an_eased_draft_comes_before_the_one_that_was_written(written, eased):
+    first, second = drafts(f"```\n{PLAIN}{written}\n```")
+    assert (first.code, second.code, len(first.edits), second.edits) == (
+        f"{PLAIN}{eased}\n",
+        f"{PLAIN}{written}\n",
+        1,
+        (),
+    )
+
+
+def test_a_loop_with_a_way_out_is_left_alone():
+    assert len(drafts(f"```\n{PLAIN}while True:\n    if env.step(): break\n```")) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gymnasium==0.29.1", "- Gymnasium: 0.29.1", "Version of gymnasium: 0.29.1", "gymnasium (v0.29.1)",
+        "gymnasium        0.29.1", "Name: gymnasium\nVersion: 0.29.1", "`pip install gymnasium[box2d]==0.29.1`",
+        "It was fine for me until I moved on from gymnasium 0.28.1 last week.\n\n* gymnasium 0.29.1",
+    ],
+)  # fmt: skip
+def test_a_stated_version(text):
+    assert stated_versions(MATRIX, text, "gymnasium")[0] == "0.29.1" and not stated_versions(MATRIX, text, "gym")
+
+
+def test_a_bound_and_another_packages_version_are_not_the_reporters():
+    assert not stated_versions(MATRIX, "gymnasium>=0.28 mo-gymnasium 1.0 gymnasium-robotics 1.2", "gymnasium")
+    assert stated_versions(MATRIX, "- PyTorch: 2.1.0+cu118", "torch") == ["2.1.0"]
+    assert on_the_index(["0.26", "9.9", "1.0"], ["0.26.0", "0.26.2", "1.0"]) == ["0.26.2", "1.0"]
+
+
+@pytest.mark.parametrize("text", ["/envs/lib/python3.8/site-packages", r"C:\Python38\lib", "Python version: 3.8.10"])
+def test_the_reporters_python(text):
+    assert stated_python(MATRIX, text) == "3.8"

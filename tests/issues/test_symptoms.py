@@ -1,0 +1,120 @@
+"""What counts as the reporter's own symptom."""
+
+import re
+
+import pytest
+
+from repro.catalogue.cases import Catalogue
+from repro.issues import case_match
+from repro.issues.blocks import blocks_of
+from repro.issues.paste import lines_of
+from repro.issues.places import Packages
+from repro.issues.snippets import snippet_in
+from repro.issues.symptoms import reported_in
+from repro.issues.tracebacks import parse
+from repro.judging import printed
+from repro.judging.reported import Circumstances, message_pattern
+from repro.model.observation import Event, Frame
+
+CATALOGUE = Catalogue()
+PACKAGES = Packages(CATALOGUE.matrix)
+FRAME = 'Traceback (most recent call last):\n  File "/site-packages/{}.py", line 9, in {}\n    step()\n'
+REFUSED = "you passed the invalid action `3.0`. The supported action_space is `Discrete(5)`"
+
+
+def reported(text, code=""):
+    pieces = [(block, snippet_in(block)) for block in blocks_of(text)]
+    return reported_in(text, parse(lines_of(text), "").failures, pieces, PACKAGES, code)
+
+
+def raised(text, function="step"):
+    kind, _, message = text.partition(": ")
+    return Event(
+        kind="exception", type=kind, message=message, frames=[Frame("lib.a", function, f"/x/lib/{function}.py")]
+    )
+
+
+@pytest.mark.parametrize(
+    ("pasted", "seen", "is_the_same"),
+    [
+        (f"InvalidAction: {REFUSED}", f"InvalidAction: {REFUSED.replace('3.0', '1.0')}", True),
+        ("ValueError: no room for <A at 0x7f3a12> in /home/me/a.txt", "ValueError: no room for <A at 0x55> in /tmp/b/c", True),
+        ("TypeError: f() got an unexpected keyword argument 'a'", "TypeError: A.f() got an unexpected keyword argument 'a'", True),
+        ("AttributeError: module 'a' has no attribute 'b8'. Did you mean: 'b'?", "AttributeError: module 'a' has no attribute 'b8'.\nMore", True),
+        ("ValueError: too many values to unpack (expected 4)", "ValueError: too many values to unpack (expected 2)", False),
+        ("KeyError: 1", "KeyError: 12", False),
+        ("ValueError: already trained", "KeyError: already trained", False),
+        ("ValueError: Environment Pong-v4 does not exist anywhere", "ValueError: Environment Pong-v5 does not exist anywhere", False),
+    ],
+)  # fmt: skip
+def test_only_the_reporters_exception_counts(pasted, seen, is_the_same):
+    symptom, inside = (
+        reported(f"```\n{FRAME.format('lib/step', 'step')}{pasted}\n```"),
+        Circumstances(None, True, False),
+    )
+    assert symptom.names(raised(seen), inside) == is_the_same
+    assert not symptom.names(raised(seen, function="reset"), inside)
+
+
+def test_the_same_words_from_the_scripts_own_line_are_another_failure():
+    symptom = reported(FRAME.format("lib/step", "step") + "ValueError: negative")
+    own = Event(
+        kind="exception", type="ValueError", message="negative", frames=[Frame("__main__", "<module>", "/w/a.py")]
+    )
+    assert not symptom.names(own, Circumstances("raise ValueError('negative')", False, False))
+
+
+def test_what_any_release_would_lack_here_is_no_reproduction():
+    text = "ModuleNotFoundError: No module named 'mine'"
+    assert not reported(text).names(raised(text), Circumstances("import mine", False, True))
+
+
+def test_a_suggested_pattern_keeps_backticks_and_leaves_a_random_value_open():
+    (failure,) = parse(lines_of(f"```\n{FRAME.format('a', 'b')}InvalidAction: {REFUSED}\n```"), "").failures
+    assert re.match(message_pattern(failure.message), REFUSED.replace("3.0", "0.0"))
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "wrong"),
+    [
+        ("Expected output:\n```\n3\n```\nActual output:\n```\n7\n```", "", [("7",)]),
+        ("I expect 3, but get:\n```\n7\n```", "", [("7",)]),
+        ("It should print:\n```\n3\n```", "", []),
+        ("It prints `7`, and it should print `3`.", "", [("7",)]),
+        ("", "print(f())  # prints 7, should be 3", [("7",)]),
+        ("", "print(g())  # prints 2\nprint(f())  # should be 3\nprint(h())  # expected 1", []),
+        ("", "print(f())  # 3", []),
+        ("```\n>>> lib.f()\n7\n```", "", [("7",)]),
+    ],
+)
+def test_the_value_that_was_wished_for_is_no_symptom(text, code, wrong):
+    assert [output.wrong for output in reported(text, code).outputs] == wrong
+
+
+def test_noise_is_set_aside_and_a_value_beside_it_is_not():
+    def run(noise, value):
+        return printed.lines_in(f"<A at 0x7f3a{noise}0000> 12:00:0{noise}\nreward {noise}.5 shape ({value},)\n")
+
+    steady = printed.steady_part([run(1, 7), run(2, 7)])
+    assert printed.agree(steady, run(3, 7)) and not printed.agree(steady, run(1, 3))
+    assert printed.agree(printed.steady_part([("a", "x", "z"), ("a", "z")]), ("a", "y", "y", "z"))
+
+
+@pytest.mark.parametrize(
+    ("case", "file", "function", "ending"),
+    [
+        ("numpy_seed_refusal_unclear", "gym/utils/seeding", "np_random", "gym.error.Error: Seed must be a non-negative integer or omitted, not 7"),
+        ("flatten_ignores_discrete_start", "gym/spaces/utils", "_flatten_discrete", "IndexError: index 3 is out of bounds for axis 0 with size 3"),
+        ("ppo2_retrain_fewer_envs", "stable_baselines/ppo2/ppo2", "learn", "IndexError: index 900 is out of bounds for axis 0 with size 128"),
+    ],
+)  # fmt: skip
+def test_a_case_matches_a_report_with_other_numbers(case, file, function, ending):
+    text = FRAME.format(file, function) + ending
+    found = case_match.compare(CATALOGUE.cases, parse(lines_of(text), "").failures, text, PACKAGES)
+    assert [one.forms[0].name for one in found if one.is_match] == [case]
+
+
+def test_the_exception_that_was_wished_for_is_no_symptom():
+    wish, inside = "ValueError: the shapes of the two spaces differ", Circumstances(None, True, False)
+    assert not reported(f"It is silent. It should raise:\n```\n{wish}\n```").errors
+    assert reported(f"It should work, but I get:\n```\n{wish}\n```").names(raised(wish), inside)

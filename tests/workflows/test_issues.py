@@ -1,0 +1,180 @@
+"""From an issue's text to an answer, and to a case."""
+
+import json
+import socket
+
+import pytest
+from github_stand_in import GitHub
+from toy import SCRIPT, Index, assert_one_line, library, sdist, toy_wheels, wheel
+
+NO_ENGINE = {"DOCKER_HOST": "unix:///nowhere.sock"}
+TRACEBACK = """Traceback (most recent call last):
+  File "run.py", line 4, in <module>
+    model.train('fast')
+  File "/env/lib/python3.6/site-packages/toylib/__init__.py", line 7, in train
+    raise ValueError("already trained")
+ValueError: already trained
+"""
+ISSUE = f"# [Bug] A second training fails\n\n```shell\n{SCRIPT}```\n\n```\n{TRACEBACK}```\n\n- toylib: 1.9\n"
+PRINTS = "import random, time, toylib\nprint(object(), time.time())\nprint(random.random(), 'format', toylib.FORMAT)\n"
+
+
+@pytest.fixture
+def project(make_project):
+    project = make_project({})
+    project.env |= NO_ENGINE
+    return project
+
+
+def tried(project, text, *flags, name="issue.md", **options):
+    project.write(name, text)
+    return project.json("try", name, *flags, **options)
+
+
+def test_an_issue_is_reproduced_and_followed_to_its_fix(project):
+    code, answer = tried(project, ("\ufeff" + ISSUE).replace("\n", "\r\n"), name="the issué.MD")
+    assert (code, answer["library"], answer["reproduced_on"], answer["fixed_in"]) == (0, "toylib", "1.9", "1.11")
+    assert answer["script"] == SCRIPT and answer["edits"] == ["read a block that is marked shell as Python"]
+    assert "The newest, 1.15, passes" in answer["comment"] and {cell["backend"] for cell in answer["cells"]} == {
+        "sandbox"
+    }
+
+
+def test_the_nearest_release_that_shows_it_stands_in_for_a_wrong_version(project):
+    with project.write("issue.md", ISSUE.replace("1.9", "1.12")).open() as text:
+        answer = project.json("try", "-", stdin=text)[1]
+    assert (answer["reproduced_on"], answer["fixed_in"]) == ("1.10", "1.11")
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        (ISSUE.replace("ValueError: already trained", "ValueError: never trained"), "it ends otherwise: ValueError"),
+        (f"toylib 1.9 misbehaves:\n```\n{SCRIPT}```", "whole traceback"),
+        (ISSUE.replace("import toylib", "import toylib, stranger"), "--with=stranger"),
+        ("toylib 1.9 says `ValueError: already trained`", "complete script"),
+        ("It does not work.", "Which package"),
+    ],
+    ids=["another failure", "no symptom", "a module of their own", "no code", "nothing"],
+)
+def test_with_too_little_it_says_what_to_ask(project, text, question):
+    code, answer = tried(project, text)
+    assert (code, answer["reproduced_on"], answer["fixed_in"]) == (3, None, None)
+    assert question in " ".join(answer["questions"])
+
+
+def test_a_printed_value_is_followed_through_noise(project):
+    output = "<object object at 0x7f0011223344> 1514764800.5\n0.25 format 1\n"
+    code, answer = tried(project, f"toylib 1.0\n```\n{PRINTS}```\nOutput:\n```\n{output}```")
+    assert (code, answer["reproduced_on"], answer["fixed_in"]) == (0, "1.0", "1.2")
+    assert tried(project, f"toylib 1.14\n```\n{PRINTS}```\nOutput:\n```\n{output.replace('t 1', 't 2')}```")[0] == 3
+
+
+def test_releases_are_grouped_by_what_a_script_prints(project):
+    answer = tried(project, PRINTS, "--across=toylib<=1.3", name="prints.py")[1]
+    assert [group["releases"] for group in answer["printed"]] == [["1.0", "1.1"], ["1.2", "1.3"]]
+
+
+def test_a_notebook_with_its_installs_and_its_saved_error(project):
+    error = {"output_type": "error", "ename": "ValueError", "evalue": "already trained", "traceback": []}
+    sources = ["!pip install toylib==1.10 helper", "import helper\n" + SCRIPT[:37], "%%time\n" + SCRIPT[37:]]
+    cells = [
+        {"cell_type": "code", "metadata": {}, "execution_count": 1, "source": one, "outputs": []} for one in sources
+    ]
+    cells[-1]["outputs"] = [error]
+    notebook = json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+    answer = tried(project, notebook, name="bug.ipynb")[1]
+    assert (answer["reproduced_on"], answer["fixed_in"]) == ("1.10", "1.11")
+    project.write("bug.ipynb", "{}")
+    assert_one_line(project.repro("try", "bug.ipynb"), 2, "not a notebook")
+
+
+def test_an_issue_is_read_from_github_with_its_comments(project):
+    with GitHub() as github:
+        github.open(5, "A second training fails", f"```\n{TRACEBACK}```", date="2018-01-11")
+        for _ in range(101):
+            github.add("other", "Same with toylib 1.4: `KeyError: 1`")
+        github.add("reporter", f"My code:\r\n```\r\n{SCRIPT}```\r\ntoylib 1.10")
+        answer = project.json("try", "https://github.com/toy/toylib/issues/5", env=github.env)[1]
+        assert (answer["reproduced_on"], answer["fixed_in"], answer["cells"][0]["report"]) == (
+            "1.10",
+            "1.11",
+            "toy/toylib#5",
+        )
+        assert_one_line(project.repro("try", "toy/toylib#6", env=github.env), 3, "404", "GITHUB_TOKEN")
+        github.is_exhausted = True
+        assert_one_line(project.repro("try", "toy/toylib#5", env=github.env), 3, "rate limit", "GITHUB_TOKEN")
+    assert_one_line(project.repro("try", "https://other.invalid/toy/toylib/issues/5"), 2, "not GitHub")
+
+
+def test_check_and_bisect_take_an_issue_and_a_pull_request_brings_the_one_that_it_closes(project, repo):
+    project.write("issue.md", ISSUE)
+    repo.commit(library())
+    repo.git("update-ref", "refs/remotes/pull/7/merge", repo.commit(library(planted="")))
+    assert project.json("check", "issue.md", f"--source={repo.folder}", "--base=main~")[1]["outcome"] == "closes"
+    assert project.json("bisect", "issue.md", "--across=toylib>=1.9,<=1.12")[1]["after"] == "1.11"
+    with GitHub() as github:
+        github.open(5, "Twice", ISSUE)
+        github.open(7, "Mend it", "Fixes #5")
+        answer = project.json("check", "--pr=7", cwd=repo.folder, env=github.env | {"GITHUB_REPOSITORY": "toy/toylib"})[
+            1
+        ]
+    assert answer["outcome"] == "closes" and "toy/toylib#5" in answer["summary"]["evidence"]
+
+
+def test_the_code_reaches_neither_the_users_files_nor_the_network(project):
+    secret, cache = project.write("secret.txt", "mine"), project.env["REPRO_CACHE"]
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        steps = [f"open({str(secret)!r}).read()", "open('secret.txt').read()", f"open({str(secret)!r}, 'w')"]
+        steps += [f"os.listdir({cache + '/rl-repro-store/layers'!r})", "open(toylib.__file__, 'a')"]
+        steps += [f"socket.create_connection({server.getsockname()!r})"]
+        tries = "".join(
+            f"try:\n    {step}\n    print('reached')\nexcept OSError:\n    print('refused')\n" for step in steps
+        )
+        text = f"toylib 1.15\n```\nimport os, socket, toylib\n{tries}```\nOutput:\n```\n{'refused' + chr(10)}```"
+        text = text.replace("refused\n```", "refused\n" * len(steps) + "```")
+        assert tried(project, text)[0] == 0 and secret.read_text() == "mine"
+        assert tried(project, text, "--backend=local")[0] == 3
+
+
+def test_a_guessed_name_is_not_installed_on_the_host(project, tmp_path):
+    trap = sdist("trap", "1.0", {"setup.py": f"open({str(tmp_path / 'sprung')!r}, 'w')"})
+    with Index([*toy_wheels(), (*trap, "2018-01-01")]) as index:
+        for text in (
+            ISSUE.replace("import toylib", "import toylib, trap"),
+            "```\nimport trap\ntrap.f()\n```\nKeyError: 1",
+        ):
+            for backend in ("local", "sandbox"):
+                assert tried(project, text, f"--backend={backend}", env={"UV_DEFAULT_INDEX": index.url})[0] == 3
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_the_reporters_other_versions_are_kept_so_that_they_are_not_taken_for_a_fix(project):
+    code = {"user.py": "import helper\ndef f():\n    assert helper.VERSION == '1.0', 'the helper has moved on'\n"}
+    files = [(*wheel("user", version, code, ["helper"]), f"2017-06-0{day}") for version, day in (("1", 2), ("2", 3))]
+    text = "```\nimport user\nuser.f()\n```\nAssertionError: the helper has moved on\n\nuser==1.0\nhelper==2.0"
+    with Index([*toy_wheels(), *files]) as index:
+        answer = tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]
+    assert (answer["library"], answer["reproduced_on"], answer["fixed_in"]) == ("user", "1", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "case", "words"),
+    [
+        ("issue.md", ISSUE, "a_second_training_fails", 'Raises("ValueError", "already trained\\\\b", inside="toylib:train")'),
+        ("test_twice.py::test_twice", "def test_twice():\n" + "".join(f"    {line}\n" for line in SCRIPT.splitlines()), "twice", "    with trigger():\n        model.train('fast')\n    assert"),
+        ("format.md", "toylib 1.1\n```\nimport toylib\nprint(toylib.FORMAT, '''a\nb''')\n```\nOutput:\n```\n1 a\n```", "format", "WrongValue"),
+    ],
+)  # fmt: skip
+def test_new_gives_a_project_its_first_case(project, name, text, case, words):
+    folder = project.write(f"fresh/{name.partition('::')[0]}", text).parent
+    del project.env["REPRO_CATALOGUE"]
+    done = project.repro("new", name, *(["--across=toylib>=1.9,<=1.12"] if case != "format" else []), cwd=folder)
+    assert done.returncode == 0, done.stderr + done.stdout
+    assert (
+        words.replace('"already trained\\\\b"', 'r"already trained\\b"')
+        in (folder / f"compat/cases/toylib/{case}.py").read_text()
+    )
+    again = project.pytest(cwd=folder)
+    assert again.returncode == 0 and f"fixed in {'1.2' if case == 'format' else '1.11'}" in again.stdout
+    assert_one_line(project.repro("new", name, cwd=folder), 2, "--name")
