@@ -74,6 +74,7 @@ def _show(found: Followed, command: str, out: Path | None, as_json: bool, with_t
         outputs.write_all(found.results, out, comment)
     keys = ("library", "reproduced_on", "fixed_in", "newest", "questions", "printed")
     data = msgspec.structs.asdict(found.results) | {key: getattr(found, key) for key in keys}
+    data |= {"culprits": [one._asdict() for one in found.culprits]}
     data |= {"script": found.draft and found.draft.code, "edits": found.draft.edits if found.draft else []}
     tables = [_table(found.results)] if with_table and found.results.cells and not as_json else []
     options.show(

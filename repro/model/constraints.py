@@ -28,6 +28,8 @@ class Constraints(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     """The reporter's release, on which they do not."""
     not_before: str = ""
     """A day whose releases count, even for an older revision."""
+    day: str = ""
+    """The last day whose releases count, whatever the revision's own."""
     axes: dict[str, str] = {}
     """Exact versions that are part of the cell's id."""
     hides: tuple[str, ...] = ()

@@ -53,7 +53,7 @@ def alternatives(
 
 def alike(planner: Planner, revision: Revision, constraints: Constraints, model: Environment) -> Environment:
     """The revision with the model's packages, except where it declares others; and its Python, if it admits that."""
-    preferring = constraints.changed(preferred=_resolved_versions(planner.matrix, model))
+    preferring = constraints.changed(preferred=resolved_versions(planner.matrix, model))
     is_locked = model.stack.name in planner.matrix.specs
     same = (
         preferring.changed(stack=model.stack.name)
@@ -80,7 +80,7 @@ def both_sides(
     return before, after
 
 
-def _resolved_versions(matrix: Matrix, environment: Environment) -> dict[str, str]:
+def resolved_versions(matrix: Matrix, environment: Environment) -> dict[str, str]:
     from_conda = [name for name, rule in matrix.rules.items() if rule.conda and name in environment.versions]
     names = [*(layer.name for layer in (*environment.companions, *environment.dependencies)), *from_conda]
     return {name: environment.versions[name] for name in names if name in environment.versions}

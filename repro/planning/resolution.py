@@ -41,7 +41,7 @@ class Resolver:
 
     @property
     def date(self) -> str:
-        return self.revision.date and max(self.revision.date, self.constraints.not_before)
+        return self.constraints.day or (self.revision.date and max(self.revision.date, self.constraints.not_before))
 
     def resolved(self) -> Resolved:
         subject = self.revision.subject

@@ -78,6 +78,12 @@ def bare_stacks(matrix: Matrix, revision: Revision) -> list[Stack]:
     return [matrix.stack(matrix.bare_stacks[python]) for python in sorted(matrix.bare_stacks, key=order)]
 
 
+def newest_first(matrix: Matrix, day: str) -> list[str]:
+    """The Pythons for which most packages had wheels by that day, and then the later ones."""
+    ready = [python for python in matrix.bare_stacks if has_wheels_by(python) <= day]
+    return [*reversed(ready), *(python for python in matrix.bare_stacks if python not in ready)]
+
+
 def suits_python(stack: Stack, constraints: Constraints) -> bool:
     return SpecifierSet(constraints.pythons).contains(stack.versions["python"], prereleases=True)
 

@@ -1,16 +1,21 @@
 """A bisection in words."""
 
+from collections.abc import Sequence
+
 from repro.judging.comparison import tally
 from repro.judging.repeats import most_telling
-from repro.reporting.pins import differences
+from repro.reporting.pins import cause_in_words
 from repro.support.text import one_line
 from repro.workflows.bisect import Finding
+from repro.workflows.blame import Culprit
 
 POINTS_SHOWN = 10
 
 
 def exit_code(finding: Finding) -> int:
     status, _, boundary, _ = finding.bisection
+    if finding.is_over_time:
+        return 0 if finding.culprits else 3
     return 1 if status == "equal ends" else 0 if status == "confirmed" and boundary and not boundary.hidden_by else 3
 
 
@@ -54,8 +59,19 @@ def _lines(finding: Finding) -> list[str]:
         else f"The bug {event} with {named(after)}.",
         *sides,
     ]
-    if changed := differences(finding.runs[before][0], finding.runs[after][0]):
-        lines.append(f"The two also differ in {changed}, which may be the cause.")
-    if finding.point_count > len(finding.runs):
+    ends = finding.runs[before][0], finding.runs[after][0]
+    if finding.is_over_time and finding.culprits:
+        lines[0] = _by_whom(finding.culprits, event, after)
+    elif cause := cause_in_words(*ends, finding.culprits):
+        lines.append(cause)
+    if not finding.is_over_time and finding.point_count > len(finding.runs):
         lines.append(f"It is not necessarily the only change: {len(finding.runs)} of {finding.point_count} were run.")
     return lines
+
+
+def _by_whom(culprits: Sequence[Culprit], event: str, day: str) -> str:
+    named = " together with ".join(f"{one.package} {one.after} (after {one.before})" for one in culprits)
+    last = culprits[-1]
+    pin = f"{last.package}>={last.after}" if event == "goes away" else f"{last.package}<{last.after}"
+    both = "It takes both; " if len(culprits) > 1 else ""
+    return f"The bug {event} on {day}, with {named}. {both}{pin} avoids it."

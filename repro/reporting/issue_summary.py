@@ -60,13 +60,14 @@ def _sentences(found: Followed, cells: dict[str, CellResult]) -> list[str]:
     if fixed:
         before = [version for version in cells if Version(version) < Version(fixed)]
         last = next(version for version in reversed(before) if cells[version].verdict == "bug")
-        event = "It prints something else from" if found.printed else "It is fixed in"
+        is_the_librarys = not found.culprits or any(one.package == found.library for one in found.culprits)
+        event = "It is fixed in" if is_the_librarys else "It passes from"
+        event = "It prints something else from" if found.printed else event
         sentences.append(
             f"{event} {fixed}"
             + ("." if last == before[-1] else f" at the latest; those after {last} cannot be judged.")
         )
-        if changed := pins.differences(cells[last], cells[fixed]):
-            sentences.append(f"{last} and {fixed} also differ in {changed}, which may be the cause.")
+        sentences += filter(None, [pins.cause_in_words(cells[last], cells[fixed], found.culprits)])
     if found.newest and (newest := cells.get(found.newest)):
         states = {"bug": "has it again" if fixed else "still has it", "pass": "passes"}
         state = states.get(newest.verdict, f"cannot be judged: {newest.detail[:200].rstrip('.')}")

@@ -1,8 +1,9 @@
 """The versions that a cell ran with, in words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from repro.model.results import CellResult
+from repro.workflows.blame import Culprit
 
 DIFFERENCES_SHOWN = 12
 
@@ -20,3 +21,15 @@ def differences(one: CellResult, other: CellResult) -> str:
     words = [f"{name} ({before.get(name, 'none')} to {after.get(name, 'none')})" for name in names]
     more = [f"{len(words) - DIFFERENCES_SHOWN} more"] if len(words) > DIFFERENCES_SHOWN else []
     return ", ".join(words[:DIFFERENCES_SHOWN] + more)
+
+
+def cause_in_words(before: CellResult, after: CellResult, culprits: Sequence[Culprit]) -> str:
+    """Whether the library or a dependency made the change. Empty if only the library differs."""
+    changed, named = differences(before, after), [f"{one.package} ({one.before} to {one.after})" for one in culprits]
+    if not culprits:
+        return changed and f"The two also differ in {changed}, which may be the cause."
+    if len(culprits) > 1:
+        return f"It takes two changes: {' and '.join(named)}."
+    if culprits[0].package == before.subject.name:
+        return changed and f"The change is {before.subject.name}'s own, whatever else differs between the two."
+    return f"The change is not {before.subject.name}'s: {named[0]} alone makes it."

@@ -1,7 +1,7 @@
 """`bisect`: the release or commit at which a verdict changes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Self
 
@@ -18,6 +18,7 @@ from repro.planning.constraints import alike, alternatives, merged
 from repro.running.runner import Runner
 from repro.sources.checkouts import Checkout
 from repro.sources.git import Repository
+from repro.workflows.blame import Culprit, blamed_for
 from repro.workflows.changes import installed_code
 from repro.workflows.reproductions import Named, chosen
 from repro.workflows.sampling import Sampler
@@ -34,6 +35,9 @@ class Finding:
     cells: list[CellResult]
     name_of: Callable[[str], str]
     point_count: int
+    culprits: Sequence[Culprit] = ()
+    """The one or two packages that were confirmed to make the change."""
+    is_over_time: bool = False
 
     @classmethod
     def of(cls, found: Bisection, sampler: Sampler, info: CaseInfo, name_of: Callable[[str], str], count: int) -> Self:
@@ -51,7 +55,8 @@ def among_releases(
         runner, constraints, lambda point, wanted: cells_at(runner, reproduction, [(revisions[point],)], wanted)
     )
     found = bisect(list(revisions), sampler, least_rounds=least_rounds)
-    return Finding.of(found, sampler, reproduction.info, lambda version: f"{need.name} {version}", len(revisions))
+    finding = Finding.of(found, sampler, reproduction.info, lambda version: f"{need.name} {version}", len(revisions))
+    return replace(finding, culprits=blamed_for(found, sampler, reproduction, revisions.__getitem__))
 
 
 def among_commits(

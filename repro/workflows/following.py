@@ -15,6 +15,7 @@ from repro.model.results import Results
 from repro.model.revision import Revision
 from repro.planning import releases
 from repro.planning.constraints import merged
+from repro.workflows.blame import Culprit, blamed_for
 from repro.workflows.intermittence import combined
 from repro.workflows.printing import Printed, printed_by
 from repro.workflows.questions import questions_about, questions_after, questions_without_a_run
@@ -37,6 +38,8 @@ class Followed:
     reproduced_on: str | None = None
     fixed_in: str | None = None
     newest: str | None = None
+    culprits: Sequence[Culprit] = ()
+    """What made the change at `fixed_in`, as far as that was confirmed."""
     printed: Sequence[Printed] = ()
     questions: Sequence[str] = ()
 
@@ -128,5 +131,6 @@ def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], 
         reproduced_on=line[0],
         fixed_in=fixed,
         newest=line[-1],
+        culprits=blamed_for(found, sampler, script, later.__getitem__) if found and fixed else (),
         printed=[printed_by(runner, cell) for cell in ends if only_prints],
     )

@@ -18,7 +18,7 @@ class Sampler:
     def __init__(
         self, runner: Runner, constraints: Constraints, plan: Callable[[str, Constraints], list[Cell]]
     ) -> None:
-        self._runner, self.constraints, self.plan = runner, constraints, plan
+        self.runner, self.constraints, self.plan = runner, constraints, plan
         self.trials: dict[str, Trial] = {}
         self.runs: dict[str, list[CellResult]] = {}
         self._unread: set[str] = set()
@@ -28,7 +28,7 @@ class Sampler:
         new = {
             point: Trial(self.constraints, partial(self.plan, point)) for point in points if point not in self.trials
         }
-        settle(self._runner, list(new.values()))
+        settle(self.runner, list(new.values()))
         self.trials |= new
         self._unread.update(new)
         return [_telling(point, self.trials[point].results).verdict for point in points]
@@ -41,9 +41,7 @@ class Sampler:
             if point not in self._unread
         }
         cells = [cell for some in again.values() for cell in some]
-        results = iter(
-            self._runner.run(cells, f"repeating {', '.join(point[:12] for point in again)}") if cells else []
-        )
+        results = iter(self.runner.run(cells, f"repeating {', '.join(point[:30] for point in again)}") if cells else [])
         for point in points:
             ran = [next(results) for _ in again[point]] if point in again else self.trials[point].results
             self.runs.setdefault(point, []).append(_telling(point, ran))
