@@ -48,6 +48,30 @@ jobs:
           name: results-${{ matrix.name }}
           path: results/results.json
 
+  latest:
+    name: latest ${{ matrix.setting }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        setting: ["", --pre]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: pipx install .
+      - run: repro run --matrix=latest --backend=docker ${SETTING:+"$SETTING"}
+        env:
+          SETTING: ${{ matrix.setting }}
+      - if: ${{ !cancelled() }}
+        run: repro report results --news | tee -a "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: latest${{ matrix.setting }}
+          path: results
+
   source:
     if: vars.REPRO_SOURCE != ''
     runs-on: ubuntu-24.04
@@ -57,12 +81,49 @@ jobs:
         with:
           persist-credentials: false
       - run: pipx install .
-      - run: repro run --backend=docker --source="$SOURCE" --ref="${REF:-HEAD}"
+      - run: repro run --backend=docker --source="$SOURCE" --ref="${REF:-HEAD}" --matrix="${MATRIX:-core}"
         env:
           SOURCE: ${{ vars.REPRO_SOURCE }}
           REF: ${{ vars.REPRO_SOURCE_REF }}
+          MATRIX: ${{ vars.REPRO_SOURCE_MATRIX }}
       - if: ${{ !cancelled() }}
-        run: cat results/table.md >> "$GITHUB_STEP_SUMMARY"
+        run: repro report results --news | tee -a "$GITHUB_STEP_SUMMARY"
+
+  # New releases are foreign code. They run here, in Docker, with a token that only reads.
+  releases:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: pipx install .
+      - run: repro --catalogue=repro releases --add --backend=docker | tee -a "$GITHUB_STEP_SUMMARY" news.md
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: matrix
+          path: |
+            news.md
+            repro/matrix
+
+  # This one may write, so it installs nothing and runs only git and gh.
+  offer:
+    needs: releases
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: matrix
+          path: ${{ runner.temp }}/matrix
+      - run: .ci/offer-matrix "$RUNNER_TEMP/matrix"
+        env:
+          GH_TOKEN: ${{ github.token }}
 
   report:
     needs: cells
@@ -79,11 +140,7 @@ jobs:
         with:
           pattern: results-*
           path: shards
-      - run: repro report shards --matrix=full --out=site
-      - if: ${{ !cancelled() }}
-        run: cat site/table.md >> "$GITHUB_STEP_SUMMARY"
-      - if: ${{ !cancelled() }}
-        run: repro releases | tee -a "$GITHUB_STEP_SUMMARY"
+      - run: repro report shards --matrix=full --out=site --news | tee -a "$GITHUB_STEP_SUMMARY"
       - id: table
         if: ${{ !cancelled() && hashFiles('site/index.html') != '' }}
         uses: actions/upload-pages-artifact@v4

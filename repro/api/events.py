@@ -109,7 +109,9 @@ def _came_from_raise(error: BaseException) -> bool:
     last = error.__traceback__
     while last is not None and last.tb_next is not None:
         last = last.tb_next
-    return last is not None and opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    # The frames that Cython and C code add have no instructions.
+    instruction = last.tb_frame.f_code.co_code[last.tb_lasti :][:1] if last else b""
+    return instruction == bytes([opcode.opmap["RAISE_VARARGS"]])
 
 
 def _shortened(text: str) -> str:

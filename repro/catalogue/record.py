@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import cast, get_args
 
 import msgspec
 
+from repro.catalogue.inputs import Inputs
 from repro.judging.expectation import Expectation
 from repro.model.results import UNRECORDABLE, CellResult, Verdict
 from repro.support import files
@@ -20,21 +21,24 @@ _RECORDABLE = [verdict for verdict in get_args(Verdict) if verdict not in UNRECO
 class RecordFile(msgspec.Struct, forbid_unknown_fields=True):
     schema: int
     cells: dict[str, str]
+    inputs: dict[str, str] = {}
+    """For each group of cells, the digest of what their verdicts came from."""
 
 
 class Record:
     def __init__(self, matrix_folder: Path) -> None:
         self._folder = matrix_folder / "record"
-        self._cases: dict[str, dict[str, str]] = {}
+        self._cases: dict[str, RecordFile] = {}
 
     def expected(self, case: str, cell_id: str) -> Expectation | None:
-        if case not in self._cases:
-            self._cases[case] = self._read(case)
-        verdict, _, signature = self._cases[case].get(cell_id.removeprefix(case), "").partition(": ")
+        verdict, _, signature = self._read(case).cells.get(cell_id.removeprefix(case), "").partition(": ")
         return Expectation(cast(Verdict, verdict), signature) if verdict else None
 
-    def update(self, results: Iterable[CellResult], planned_ids: Collection[str]) -> int:
-        """Merge the results, and drop these cases' cells that no longer exist. Returns how many lines changed."""
+    def came_from(self, case: str, inputs: Inputs) -> bool:
+        return self._read(case).inputs.get(inputs.group) == inputs.digest
+
+    def update(self, results: Iterable[CellResult], planned: Mapping[str, Inputs]) -> int:
+        """Merge the results, and drop these cases' cells that no longer exist. Returns how many verdicts changed."""
         fresh: dict[str, dict[str, str]] = defaultdict(dict)
         for result in results:
             if result.verdict not in UNRECORDABLE:
@@ -43,21 +47,42 @@ class Record:
         changed = 0
         for case, lines in fresh.items():
             before = self._read(case)
-            merged = {key: line for key, line in (before | lines).items() if case + key in planned_ids}
-            changed += len({key for key, _ in before.items() ^ merged.items()})
-            if merged != before:
-                ordered = {key: merged[key] for key in sorted(merged, key=_natural)}
-                files.write(self._folder / f"{case}.json", files.to_json(RecordFile(files.SCHEMA, ordered)))
-            self._cases.pop(case, None)
+            own = {key.removeprefix(case): inputs for key, inputs in planned.items() if key.startswith(f"{case}[")}
+            merged = {key: line for key, line in (before.cells | lines).items() if key in own}
+            changed += len({key for key, _ in before.cells.items() ^ merged.items()})
+            after = RecordFile(files.SCHEMA, _ordered(merged), _ordered(_digests(before.inputs, own, lines)))
+            if after != before:
+                files.write(self._folder / f"{case}.json", files.to_json(after))
+            self._cases[case] = after
         return changed
 
-    def _read(self, case: str) -> dict[str, str]:
-        path = self._folder / f"{case}.json"
-        cells = files.load(path, RecordFile, _FIX).cells if path.exists() else {}
-        for key, line in cells.items():
-            if line.partition(": ")[0] not in _RECORDABLE:
-                raise UsageError(f"{path}: {key} has {line!r}, not one of {', '.join(_RECORDABLE)}. {_FIX}")
-        return cells
+    def _read(self, case: str) -> RecordFile:
+        if case not in self._cases:
+            path = self._folder / f"{case}.json"
+            found = files.load(path, RecordFile, _FIX) if path.exists() else RecordFile(files.SCHEMA, {})
+            for key, line in found.cells.items():
+                if line.partition(": ")[0] not in _RECORDABLE:
+                    raise UsageError(f"{path}: {key} has {line!r}, not one of {', '.join(_RECORDABLE)}. {_FIX}")
+            self._cases[case] = found
+        return self._cases[case]
+
+
+def _digests(before: Mapping[str, str], planned: Mapping[str, Inputs], ran: Collection[str]) -> dict[str, str]:
+    """A group of which only some cells ran on new inputs has verdicts of two origins, and so no digest."""
+    groups: dict[Inputs, list[bool]] = defaultdict(list)
+    for key, inputs in planned.items():
+        groups[inputs].append(key in ran)
+    found = {}
+    for (group, digest), have_run in groups.items():
+        if all(have_run):
+            found[group] = digest
+        elif group in before and (before[group] == digest or not any(have_run)):
+            found[group] = before[group]
+    return found
+
+
+def _ordered(lines: Mapping[str, str]) -> dict[str, str]:
+    return {key: lines[key] for key in sorted(lines, key=_natural)}
 
 
 def _natural(key: str) -> list[str]:

@@ -77,9 +77,13 @@ def command(
     found = msgspec.structs.asdict(results.complete(finding.cells, [finding.info], {}))
     runs = {point: [run.verdict for run in runs] for point, runs in finding.runs.items()}
     data = found | {"before": before, "after": after, "hidden_by": hidden_by, "runs": runs}
-    data |= {"culprits": [one._asdict() for one in finding.culprits]}
+    data |= {"culprits": finding.culprits}
     if days:
-        last = finding.culprits[-1]._asdict() if finding.culprits else dict.fromkeys(("package", "before", "after"))
+        last = (
+            msgspec.structs.asdict(finding.culprits[-1])
+            if finding.culprits
+            else dict.fromkeys(("package", "before", "after"))
+        )
         data |= {"day": after, **last}
     options.show(as_json, data, text)
     return bisect_report.exit_code(finding)
@@ -90,6 +94,8 @@ def _over_time(
 ) -> bisect.Finding:
     """The library is the source, or else the first --with."""
     runner = opened.runner
+    if opened.constraints.stack:
+        raise UsageError("A stack's packages do not change with the day. Leave out --stack, or pass --python.")
     if source:
         (checkout,) = changes.checkout_of(runner, source).revisions(head)
         revision_on: over_time.RevisionOn = lambda _: checkout  # noqa: E731
@@ -97,4 +103,6 @@ def _over_time(
         revision_on = over_time.release_on(runner, requirement(opened.flags.adds[0], "--with"))
     newest = revision_on(str(days[1]))
     reproduction = chosen(named, newest.name, opened.constraints, [newest])
-    return over_time.among_days(runner, reproduction, revision_on, days, opened.constraints, repeat)
+    return over_time.among_days(
+        runner, reproduction, revision_on, (str(days[0]), str(days[1])), opened.constraints, repeat
+    )

@@ -23,7 +23,7 @@ COMMANDS = {
     "report": "Merge results and write the tables.",
     "list": "List the cases.",
     "plan": "List the jobs of a sharded run.",
-    "releases": "List releases that the matrix lacks.",
+    "releases": "List releases that the matrix lacks, or add them.",
     "lock": "Lock stacks and subjects.",
     "doctor": "Say what this machine can run.",
     "cache": "Show or prune the cache.",

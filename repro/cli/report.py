@@ -9,7 +9,7 @@ import click
 from repro.catalogue.cases import Catalogue
 from repro.cli import options
 from repro.model.results import Results, load_results
-from repro.reporting import outputs, plain
+from repro.reporting import comment, outputs, plain
 from repro.support import files, progress
 from repro.support.errors import UsageError
 
@@ -18,9 +18,10 @@ from repro.support.errors import UsageError
 @click.argument("paths", metavar="RESULTS...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), default="results", metavar="DIR", show_default=True)
 @click.option("--matrix", type=click.Choice(["core", "full"]), help="Fail unless every cell of this matrix is there.")
+@click.option("--news", is_flag=True, help="Print, as Markdown, only what needs attention.")
 @options.as_json
 @click.pass_obj
-def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, as_json: bool) -> int:
+def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, news: bool, as_json: bool) -> int:
     """Merge results.json files, or folders of them, and write the tables.
 
     Exits 1 if a verdict differs from the record, or if a cell is missing or there twice."""
@@ -40,7 +41,7 @@ def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, 
         absent.append("the rest of a partial run")
     merged.partial = bool(absent)
     outputs.write_all(merged, out)
-    options.show(as_json, merged, "" if as_json else plain.terminal(merged))
+    options.show(as_json, merged, "" if as_json else comment.news(merged).rstrip() if news else plain.terminal(merged))
     twice = sum(len(part.cells) for part in parts) - len(merged.cells)
     surprising = len({cell.id for part in parts for cell in part.cells if cell.surprising})
     problems = [
@@ -75,6 +76,8 @@ def _merge(parts: Sequence[Results]) -> Results:
         releases=releases,
         incomplete=None if None in stated else sorted({name for names in stated for name in names or ()}),
         yanked=sorted({release for part in parts for release in part.yanked}),
+        as_of=", ".join(dict.fromkeys(part.as_of for part in parts if part.as_of)),
+        prereleases=any(part.prereleases for part in parts),
         planned=sum(part.planned for part in parts),
     )
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -33,29 +34,34 @@ def command(
     """Run the matrix and print the table. It takes the options of `pytest repro/`:
 
     \b
-    --matrix=core|full  --stack=NAME  --backend=NAME  --ref=REF
+    --matrix=core|full|latest  --stack=NAME  --backend=NAME  --ref=REF
+    --as-of=DATE  --pre  --pins=RESULTS  --changed  --unrecorded
     --repeat=N  --fresh  --shard=K/N  --update, and pytest's -k, -x, -n, --lf, --junitxml
     """
+    # In any other form, pytest would take the source for a folder of tests.
+    flags = [*([f"--cell-timeout={timeout:f}"] if timeout else []), *([f"--source={source}"] if source else [])]
+    code, results = run_pytest(root, out, [*flags, *arguments], is_quiet=as_json)
+    if as_json and results:
+        options.show(as_json, results, "")
+    return code
+
+
+def run_pytest(root: Path, out: str, arguments: Sequence[str], is_quiet: bool) -> tuple[int, Results | None]:
+    """Our exit code and the results. With `is_quiet`, pytest writes to standard error."""
     root = Catalogue(root).root
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
     # No conftest.py, settings file or plugin of the user's folder, or of a --source, is ever loaded.
     isolated = ["--noconftest", "-c", os.devnull, f"--rootdir={root}", "--disable-plugin-autoload", "--assert=plain"]
     ours = ["-p", "repro.plugin", "-p", "xdist.plugin", "-o", f"cache_dir={Path(out).resolve() / '.pytest_cache'}"]
-    ours += ["--no-header", f"--out={out}", *([f"--cell-timeout={timeout:f}"] if timeout else [])]
+    ours += ["--no-header", f"--out={out}"]
     # It collects garbage several times at the end, to find faults in tests. No cell runs in this process.
     ours += ["-p", "no:unraisableexception"]
-    # In any other form, pytest would take the source for a folder of tests.
-    ours += [f"--source={source}"] if source else []
     listener = Listener()
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+    with redirect_stdout(sys.stderr if is_quiet else sys.stdout):
         status = pytest.main([*isolated, *ours, str(root / "cases"), *arguments], plugins=[listener])
     results = listener.results
-    if as_json and results:
-        options.show(as_json, results, "")
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED):
-        return 2
-    if status == pytest.ExitCode.OK:
-        return 0
+        return 2, results
     differs = results and any(cell.surprising and cell.verdict != "error" for cell in results.cells)
-    return 1 if differs else 3
+    return 0 if status == pytest.ExitCode.OK else 1 if differs else 3, results

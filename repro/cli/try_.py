@@ -9,12 +9,13 @@ import msgspec
 
 from repro.cli import options, session
 from repro.model.results import Results
-from repro.reporting import answer, outputs, plain
+from repro.reporting import answer, outputs, pins, plain
 from repro.reporting.issue_summary import printed_blocks, summary_of
 from repro.sources.requirements import requirement
 from repro.sources.scripts import read_script
 from repro.support import progress
 from repro.support.errors import UsageError
+from repro.support.text import one_line
 from repro.workflows.following import Followed, follow, of_every_release
 from repro.workflows.reproductions import Named, NamedCases, NamedIssue
 from repro.workflows.try_ import try_across
@@ -54,16 +55,18 @@ def command(
         if isinstance(named, NamedCases) and not needs:
             case = named.about(named.library)
             tried = try_across(opened.runner, case, [requirement(named.library, "the case")], opened.constraints)
-            followed = of_every_release(named.library, tried.results, case.info.reporter.get(named.library))
+            followed = of_every_release(named.library, tried, case.info.reporter.get(named.library))
             return _show(followed, options.command_line(ctx, {}), out, as_json, with_table=True)
         if not needs:
             raise UsageError('Say which releases to try, such as --across="name>=2.6".')
         about = named.about(needs[0].name, [need.name for need in needs[1:]])
-        found, printed = try_across(opened.runner, about, needs, opened.constraints)
+        found, printed, boundary, culprits = try_across(opened.runner, about, needs, opened.constraints)
     if out:
         outputs.write_all(found, out)
-    text = "" if as_json else "\n\n".join([_table(found), *answer.blocks(printed_blocks(printed))])
-    options.show(as_json, msgspec.structs.asdict(found) | {"printed": printed}, text)
+    cause = pins.cause_in_words(boundary[0], boundary[1], culprits) if boundary else ""
+    notes = [one_line(f"From {boundary[0].subject.id} to {boundary[1].subject.id}: {cause}")] if cause else []
+    text = "" if as_json else "\n\n".join([_table(found), *answer.blocks(printed_blocks(printed)), *notes])
+    options.show(as_json, msgspec.structs.asdict(found) | {"printed": printed, "culprits": culprits}, text)
     return _exit_code(found, needs[0].name)
 
 
@@ -72,9 +75,8 @@ def _show(found: Followed, command: str, out: Path | None, as_json: bool, with_t
     comment = answer.comment(summary)
     if out:
         outputs.write_all(found.results, out, comment)
-    keys = ("library", "reproduced_on", "fixed_in", "newest", "questions", "printed")
+    keys = ("library", "reproduced_on", "fixed_in", "newest", "questions", "printed", "culprits")
     data = msgspec.structs.asdict(found.results) | {key: getattr(found, key) for key in keys}
-    data |= {"culprits": [one._asdict() for one in found.culprits]}
     data |= {"script": found.draft and found.draft.code, "edits": found.draft.edits if found.draft else []}
     tables = [_table(found.results)] if with_table and found.results.cells and not as_json else []
     options.show(

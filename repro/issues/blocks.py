@@ -15,7 +15,7 @@ PROMPT = re.compile(r"\s*(>>>|In \[\d+\]:)( |$)")
 _LATE_FENCE = re.compile(r"(?m)^([^`\n]*[^\s`>*-])[ \t]*(```\w*)[ \t]*$")
 _QUOTE = re.compile(r"^ {0,3}> ?(?!>>)")
 _ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$")
-_CONTINUES = re.compile(r"(else|elif|except|finally|try)\b.*:$|[@#)\]}]|[!%]\w")
+_CONTINUES = re.compile(r"(else|elif|except|finally|try)\b.*:$|[@#)\]}]|// |[!%]\w")
 _STATEMENTS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AugAssign, ast.Assert, ast.Raise, ast.Return, ast.Delete)
 _COMPOUND = (ast.For, ast.While, ast.If, ast.With, ast.FunctionDef, ast.ClassDef, ast.Break, ast.Continue, ast.Pass)
 

@@ -60,7 +60,8 @@ def involved_packages(
         for found in [tracker, *_OWN_TRACKER.findall(text)]
         if found
     }
-    stated = {name for name in names | own if name in installed or stated_versions(matrix, text, name)}
+    versioned = {name for name in names | own if stated_versions(matrix, text, name)}
+    stated = versioned | installed
     scores: Counter[str] = Counter()
     for weight, some in ((_TRACKER, own), (_TRACEBACK, traced), (_STATED, stated), (_IMPORTED, imported)):
         scores.update(dict.fromkeys(some, weight))
@@ -69,11 +70,12 @@ def involved_packages(
     needs = dict(zip(likely, in_parallel(lambda name: _needs(cache, name), likely), strict=True))
     offered = {name: found for name, found in needs.items() if found is not None}
 
-    def rank(name: str) -> tuple[bool, bool, int, int]:
+    def rank(name: str) -> tuple[bool, bool, int, int, bool]:
         """An error in numpy is seldom numpy's: of two that are used, the one that builds on the other comes first."""
         users = [other for other in offered if name in offered[other] and other in traced | (imported & stated)]
         users += [other for other in offered if name in offered[other] and other in imported and name not in traced]
-        return name not in own, matrix.is_general(name) or scores[name] == _MENTIONED, len(users), -scores[name]
+        is_unlikely = matrix.is_general(name) or scores[name] == _MENTIONED
+        return name not in own, is_unlikely, len(users), -scores[name], name not in versioned
 
     is_sure = own | stated | known | set(matrix.known_modules.values())
     return [Involved(name, name not in is_sure, name in traced | imported) for name in sorted(offered, key=rank)]

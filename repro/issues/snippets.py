@@ -15,6 +15,7 @@ REPAIRS = 8
 _OTHER_LANGUAGES = ("c", "cpp", "diff", "dockerfile", "ini", "json", "log", "toml", "xml", "yaml", "yml")
 _TRACEBACK = re.compile(r'Traceback \(most recent|^\W*File "[^"]+", line \d|^-{20,}$|^[\w.]+(Error|Exception): ')
 _SHELL = re.compile(r"\s*([!%]+[A-Za-z]|\$ )|(sudo|pip3?|python[\d.]*|conda|cd|export|apt|apt-get|git|uv) +[-\w./\"']")
+_SLASHES = re.compile(r"^(\s*)// (?=[A-Za-z]+,? [A-Za-z]|.* is )")
 _MORE = re.compile(r"\s*\.\.\.:?( |$)")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''", "\u200b")
 _SHORT_BLOCKS = ("if", "elif", "else", "try", "except", "finally")
@@ -41,7 +42,8 @@ def snippet_in(block: Block) -> Snippet | None:
     if block.language not in ("", "python", "py", "python3", "pycon"):
         edits.append(f"read a block that is marked {block.language[:20]} as Python")
     edits += [f"left out `{line.strip()[:60]}`" for line in lines if _SHELL.match(line)]
-    lines = [_without_shell(line) for line in lines]
+    edits += ["made comments of the lines that start with //"] if any(map(_SLASHES.match, lines)) else []
+    lines = [_SLASHES.sub(r"\1# ", _without_shell(line)) for line in lines]
     for _ in range(REPAIRS):
         code = textwrap.dedent("\n".join(lines)).strip("\n")
         lines, error = code.split("\n"), _syntax_error(code)

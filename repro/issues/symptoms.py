@@ -17,9 +17,13 @@ _WISHED_ERROR = re.compile(r"\b(?:[Ss]hould|[Ee]xpect\w*|instead of|rather than)
 _IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
 _COMMENTED_PRINT = re.compile(r"(?m)^\s*print\(.*\)\s*#\s*(.+)")
 _TOLD_VALUE = re.compile(r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?)\b:?|^[-=]?>+)\s*(.+)")
-_REMARK = re.compile(r"(?i)[,;(]?\s*\b(but|should|expected|instead|not|wrong)\b.*")
+_REMARK = re.compile(r"(?i)[,;(]?\s*\b(and )?(but|should|expected|instead|not|wrong)\b.*")
 _WARNING = re.compile(r"\b([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
 _NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
+_LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]+\)|\[[-\d., ]+\]"
+_CONDITION = re.compile(r"(?i)\b(if|when|without|with|after|before|in version)\b")
+_ABOUT_THE_MACHINE = re.compile(r"(?i)^\W*(system info|versions\W*$)|\bpip (freeze|list)\b")
+_VERSION_LINE = re.compile(r"\W*[A-Za-z][\w -]{0,40}[:= ]+v?\d+\.\d+\.\d")
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
 
 
@@ -45,8 +49,9 @@ def reported_in(
     comments = re.findall(r"#(.*)", code)
     # Logs are full of warnings that are not the point.
     warned = _WARNING.findall(text) if "warn" in text.strip().partition("\n")[0].lower() else []
+    outputs = [*_outputs(pieces, code), *_told_by_name(prose, code)]
     return Reported(
-        outputs=tuple(output for output in _outputs(pieces, code) if printed.says_something(output.wrong)),
+        outputs=tuple(output for output in outputs if printed.says_something(output.wrong)),
         warnings=tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warned[:ERROR_LIMIT]),
         prose=" ".join(" ".join([prose, *comments]).replace("`", "").split()),
         is_a_crash=bool(_CRASH.search(prose)),
@@ -65,12 +70,13 @@ def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Ite
             yield ReportedError(failure.type, failure.message, file, last.function, own_line)
         # A title repeats the message, and the traceback then says where.
         elif (message := failure.message.partition("\n")[0]) and failure.type not in traced:
-            is_quoted = message[-1] in "'\"" and message.count(message[-1]) % 2
+            is_quoted = message[-1] in "'\"" and len(re.findall(r"""(?<!\w)['"]|['"](?!\w)""", message)) % 2
             yield ReportedError(failure.type, message[:-1] if is_quoted else message)
 
 
 def _outputs(pieces: Sequence[tuple[Block, Snippet | None]], code: str) -> Iterator[ReportedOutput]:
     shown = [block for block, snippet in pieces if not snippet and block.kind in ("fenced", "output")]
+    shown = [block for block in shown if not _describes_the_machine(block)]
     wished = [_lines(block) for block in shown if _is_a_wish(block.lead)]
     for block in shown:
         if not _is_a_wish(block.lead) and (wrong := _lines(block)) not in wished:
@@ -90,6 +96,22 @@ def _outputs(pieces: Sequence[tuple[Block, Snippet | None]], code: str) -> Itera
     ]
     if len(told) >= sum(bool(_WISH.search(comment)) for comment in _COMMENTED_PRINT.findall(code)):
         yield ReportedOutput(printed.lines_in("\n".join(told)), is_scattered=True)
+
+
+def _describes_the_machine(block: Block) -> bool:
+    lines = [line for line in block.text.split("\n") if line.strip()]
+    is_a_list = len(lines) > 1 and 2 * sum(bool(_VERSION_LINE.match(line)) for line in lines) > len(lines)
+    return is_a_list or bool(_ABOUT_THE_MACHINE.search(block.lead))
+
+
+def _told_by_name(prose: str, code: str) -> Iterator[ReportedOutput]:
+    """As in "the `total` that I get is 0", where that is all that the code prints."""
+    if code.count("print(") != 1 or not (shown := re.search(r"(?m)^print\(([\w.\[\]']+)\)", code)):
+        return
+    for sentence in re.split(r"(?<=[.!?])\s|\n", prose):
+        found = re.search(rf"`{re.escape(shown[1])}`+([^`,]{{0,40}}) (?:is|was) (?:always )?`*({_LITERAL})", sentence)
+        if found and not (_WISH.search(sentence[: found.end()]) or _CONDITION.search(sentence)):
+            yield ReportedOutput(printed.lines_in(found[2]))
 
 
 def _is_a_wish(words: str) -> bool:

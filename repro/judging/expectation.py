@@ -11,6 +11,8 @@ class Expectation(NamedTuple):
     signature: str = ""
     release: str = ""
     """The release that it is inherited from."""
+    python: str = ""
+    """The one that it ran on there."""
 
 
 def inherited(verdict: Verdict, earlier: Sequence[Expectation]) -> Expectation | None:

@@ -18,7 +18,7 @@ _SYSTEM = re.compile(
     r"(?i)cannot open shared object|version `\w+_[\d.]+' not found|library \S+ not found|cannot connect to \S+ ?$"
     r"|no available (video|audio) device|\$?DISPLAY (environment )?variable|NoSuchDisplay"
     r"|could not connect to display|cannot open display|Failed to open display|GLFW library is not init"
-    r"|open ?gl\b.*\b(context|library)"
+    r"|\bROMs?\b.{0,40}\b(missing|not found|not installed)|open ?gl\b.*\b(context|library)"
     r"|no NVIDIA driver|not compiled with CUDA|no CUDA GPUs|CUDA is not available|\bffmpeg\b.*\b(found|executable)"
 )
 _GRAPHICS = re.compile(r"(?i)glfw|opengl|pyglet|tkinter|pyqt|pyside|render")

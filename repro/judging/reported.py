@@ -40,6 +40,10 @@ def message_pattern(message: str) -> str:
     return pattern + _escaped(start[end:]) + (r"\b" if start[end:][-1:].isalnum() and not is_telling else "")
 
 
+def _with_one_quote(message: str) -> str:
+    return message.replace("`", "").replace('"', "'")
+
+
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
 
@@ -65,16 +69,19 @@ class ReportedError:
 
     @cached_property
     def pattern(self) -> str:
-        return message_pattern(self.message)
+        return message_pattern(_with_one_quote(self.message))
 
     def is_shown_by(self, event: Event, where: Circumstances) -> bool:
-        return event.type == self.type and self._has_words(event.message.strip()) and self._has_place(event, where)
+        # A message that is quoted without its traceback may be any of a chain.
+        chain = [event, *([] if self.file else event.causes)]
+        has_words = any(one.type == self.type and self._has_words(one.message.strip()) for one in chain)
+        return has_words and self._has_place(event, where)
 
     def _has_words(self, message: str) -> bool:
         if not self.message:
             return bool(self.file) and (not message or self.type == "AssertionError")
-        # Markdown eats backticks, and terminals wrap lines.
-        readings = (message, " ".join(message.replace("`", "").split()), " ".join(message.split()))
+        # Markdown eats backticks, people retype quotes, and terminals wrap lines.
+        readings = map(_with_one_quote, (message, " ".join(message.split())))
         if any(re.match(self.pattern, reading) for reading in readings):
             return True
         # In a sentence, or at the end of a log, more words may follow the message.
@@ -123,6 +130,9 @@ class Reported:
     @property
     def is_definite(self) -> bool:
         return bool(self.errors or self.outputs or self.warnings or self.is_a_crash)
+
+    def misses(self, module: str) -> bool:
+        return any(re.match(rf"No module named \W?{re.escape(module)}\b", error.message) for error in self.errors)
 
     def names(self, event: Event, where: Circumstances) -> bool:
         # Any release would fail like that here.

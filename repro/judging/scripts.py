@@ -65,7 +65,9 @@ class _Run:
         too_old = bool(first and on_own_line and not self.rules.subject_is_python and needs_newer_python(first))
         if lack := self._lack(first):
             advice = f"{lack.advice} {named}".strip()
-            return Judgement("blocked", detail, signature, advice, lack.module, too_old)
+            # If the report is about its absence, supplying it would look like a fix.
+            module = "" if reported and reported.misses(lack.module) else lack.module
+            return Judgement("blocked", detail, signature, advice, module, too_old)
         if self.rules.match is None and not reported and self._is_the_librarys(first):
             return Judgement("bug", detail)
         return Judgement("other", detail, signature, named, python_too_old=too_old)

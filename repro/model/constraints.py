@@ -29,7 +29,8 @@ class Constraints(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     not_before: str = ""
     """A day whose releases count, even for an older revision."""
     day: str = ""
-    """The last day whose releases count, whatever the revision's own."""
+    """The last day whose releases count, whatever the revision's own. No lock and no kept listing is used then."""
+    prereleases: bool = False
     axes: dict[str, str] = {}
     """Exact versions that are part of the cell's id."""
     hides: tuple[str, ...] = ()

@@ -22,6 +22,14 @@ class Subject(msgspec.Struct, frozen=True):
     id: str
 
 
+class Culprit(msgspec.Struct, frozen=True):
+    """A package, or Python, whose step from one version to the other was confirmed to change a verdict."""
+
+    package: str
+    before: str
+    after: str
+
+
 class CellResult(msgspec.Struct, kw_only=True):
     id: str
     report: str | None
@@ -48,6 +56,8 @@ class CellResult(msgspec.Struct, kw_only=True):
     expected_signature: str = ""
     inherited_from: str = ""
     """The earlier release whose record gives `expected`, if the cell has none of its own."""
+    culprits: list[Culprit] = []
+    """In a run on the newest releases: the one or two steps that make it differ from `expected`."""
     advice: str = ""
     """For a script that is `other` or `blocked`: what to pass to get an answer."""
     cause: str = ""
@@ -98,6 +108,9 @@ class Results(msgspec.Struct, kw_only=True):
     """The packages of which `releases` may lack some. None in a file that does not say."""
     yanked: list[str] = []
     """The releases that ran although the index has withdrawn them, as "name version"."""
+    as_of: str = ""
+    """In a run on the newest releases, their day."""
+    prereleases: bool = False
     planned: int = 0
     partial: bool = False
     """Fewer cells came back than were planned."""

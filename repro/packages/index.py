@@ -13,6 +13,7 @@ from repro.support.single_flight import SingleFlight
 LISTING_SECONDS = 3600
 _INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
 _recent: SingleFlight[tuple[str, str], list[Release]] = SingleFlight()
+_live: SingleFlight[tuple[str, str], list[Release]] = SingleFlight()
 
 
 class _Listing(msgspec.Struct):
@@ -29,6 +30,11 @@ def releases(name: str) -> list[Release]:
     from repro.packages import remote
 
     return remote.releases(index_url(), name)
+
+
+def live_releases(name: str) -> list[Release]:
+    """`releases`, asked once in a run."""
+    return _live.get((index_url(), name), lambda: releases(name))
 
 
 def recent_releases(cache: Cache, name: str) -> list[Release]:

@@ -43,6 +43,9 @@ class Request:
     """Packages for which the dependencies' requirements give way to `demanded` ones too."""
     lenient: bool = False
     """For a second try: yanked releases, old sdists and a CPU build of another patch release count."""
+    is_live: bool = False
+    """The index is asked now, and no kept listing stands in for it."""
+    prereleases: bool = False
 
 
 @dataclass(frozen=True)
@@ -168,7 +171,7 @@ class IndexOffer:
 
     def releases(self, name: str) -> list[Release]:
         try:
-            return index.recent_releases(self._cache, name)
+            return index.live_releases(name) if self.request.is_live else index.recent_releases(self._cache, name)
         except UnknownPackage:
             return []
 

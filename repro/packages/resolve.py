@@ -59,7 +59,8 @@ def resolve(cache: Cache, request: Request, build: Build) -> Resolution:
     offer = IndexOffer(cache, request)
     while True:
         preferred = {**request.present, **request.preferred}
-        pins = solver.solve(offer.roots(), request.python, offer, preferred, cache.root / "tools" / "uv")
+        uv_cache = cache.root / "tools" / "uv"
+        pins = solver.solve(offer.roots(), request.python, offer, preferred, uv_cache, request.prereleases)
         chosen = {name: found for name, version in pins.items() if (found := offer.candidate(name, version))}
         files = [found.file for found in chosen.values() if found.file]
         unbuilt = [file for file in files if file.build and file not in offer.built]

@@ -37,7 +37,12 @@ class Offer(Protocol):
 
 
 def solve(
-    requirements: Sequence[str], python: str, offer: Offer, preferred: Mapping[str, str], uv_cache: Path
+    requirements: Sequence[str],
+    python: str,
+    offer: Offer,
+    preferred: Mapping[str, str],
+    uv_cache: Path,
+    prereleases: bool,
 ) -> dict[str, str]:
     """Name -> version for the requirements and all that they need."""
     with _Server(offer) as server, tempfile.TemporaryDirectory() as folder:
@@ -51,6 +56,7 @@ def solve(
             f"--cache-dir={uv_cache}",
             f"--default-index={server.url}",
         ]
+        options += ["--prerelease=allow"] if prereleases else []
         kept = {key: value for key, value in os.environ.items() if not re.match(r"(?i)UV_|\w+_proxy$", key)}
         try:
             programs.run(

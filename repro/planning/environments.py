@@ -80,9 +80,8 @@ class Planner:
 
     def _on(self, stack: Stack, revision: Revision, constraints: Constraints, lenient: bool) -> Environment:
         matrix = self.matrix
-        is_home = constraints.home is not None and (
-            stack in matrix.stacks_for(constraints.home) or not matrix.uses_declared(constraints.home)
-        )
+        home = None if constraints.day else constraints.home
+        is_home = home is not None and (stack in matrix.stacks_for(home) or not matrix.uses_declared(home))
         library, is_declared = self._library(stack, revision, constraints, is_home)
         companions = companion_files(matrix, stack, revision, constraints) if is_home else {}
         present = stack.versions | {package: file.version for package, file in companions.items()}

@@ -42,6 +42,8 @@ class CachedResolutions:
 
     def _recalled(self, key: str, resolver: Resolver) -> Resolved:
         """What was out on a past day does not change. A failure may be gone with the next upload."""
+        if resolver.constraints.day >= today():
+            return resolver.resolved()
         for_now = (key, time.time() // index.LISTING_SECONDS)
         if kept := self._cache.recall(key, Resolved) or self._cache.recall(for_now, Resolved):
             return kept

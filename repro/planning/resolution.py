@@ -100,6 +100,8 @@ class Resolver:
             undeclared=[name for name in self.matrix.subjects if not self.matrix.uses_declared(name)],
             rules=rules,
             lenient=self.lenient,
+            is_live=bool(constraints.day),
+            prereleases=constraints.prereleases,
         )
         wanted = [*constraints.frozen, *stated]
         pins, notes = installable_pins(IndexOffer(self.cache, request), wanted, self.matrix.bare_stacks, self.build)
@@ -152,6 +154,10 @@ class Resolver:
         if all(admits(need, request.present.get(need.name)) and not need.extras and not need.url for need in roots):
             return Resolution()
         day, later = first_day(self.cache, request), max(self.stack.date, has_wheels_by(request.python))
+        if self.constraints.day:
+            if day > request.date:
+                raise Unsuitable(f"not all that it needs was out for Python {request.python} on {request.date}")
+            return self._on_day(request, day)
         try:
             return self._on_day(request, day)
         except Unsuitable as failure:

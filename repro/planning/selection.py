@@ -35,7 +35,7 @@ def plan(catalogue: Catalogue, full: bool, stack: str | None = None, planner: Pl
         cells = _core_cells(catalogue, planner)
     if stack and all(cell.environment.stack.name != stack for cell in cells):
         catalogue.matrix.stack(stack)
-    return _in_order([cell for cell in cells if stack in (None, cell.environment.stack.name)])
+    return in_order([cell for cell in cells if stack in (None, cell.environment.stack.name)])
 
 
 def plan_source(
@@ -55,7 +55,7 @@ def plan_source(
             continue
         usable = (one for one in along_axes(planner, case, revision, constraints) if not one.refusal)
         cells += case.cells(list(islice(usable, None if full else 1)) or [planner.environment(revision, constraints)])
-    return _in_order(cells)
+    return in_order(cells)
 
 
 def shard(cells: Sequence[Cell], number: int, count: int) -> list[Cell]:
@@ -158,7 +158,7 @@ def _meets_needs(matrix: Matrix, revision: Revision, constraints: Constraints) -
     return constraints.stack in names or constraints.stack not in own
 
 
-def _in_order(cells: Sequence[Cell]) -> list[Cell]:
+def in_order(cells: Sequence[Cell]) -> list[Cell]:
     for cell_id, count in Counter(cell.id for cell in cells).most_common(1):
         if count > 1:
             raise UsageError(f"Two cells are named {cell_id}. Give the case's parameters distinct values.")

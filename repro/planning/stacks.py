@@ -1,5 +1,7 @@
 """Which stacks a revision may run on, best first."""
 
+from collections.abc import Callable
+
 from packaging.specifiers import SpecifierSet
 
 from repro.catalogue.matrix import Matrix
@@ -15,6 +17,10 @@ _YEAR_OFFSET = 2011
 _FIRST_USUAL, _USUAL_STEP = 7, 3
 
 
+def came_out(python: str) -> str:
+    return f"{_YEAR_OFFSET + _minor(python)}-10-31"
+
+
 def has_wheels_by(python: str) -> str:
     """The day by which most packages had wheels for it."""
     return min(today(), f"{_YEAR_OFFSET + _minor(python) + 1}-07-01")
@@ -24,6 +30,9 @@ def candidate_stacks(matrix: Matrix, revision: Revision, constraints: Constraint
     """In tiers. A tier is only looked at if nothing in the one before it works."""
     if constraints.stack:
         return [[matrix.stack(constraints.stack)]]
+    if constraints.day:
+        stacks = (matrix.stack(matrix.bare_stacks[python]) for python in newest_first(matrix, constraints.day))
+        return [[stack for stack in stacks if suits_python(stack, constraints)]]
     homes = home_stacks(matrix, revision, constraints)
     if constraints.home and not matrix.uses_declared(constraints.home):
         return [homes]
@@ -78,9 +87,9 @@ def bare_stacks(matrix: Matrix, revision: Revision) -> list[Stack]:
     return [matrix.stack(matrix.bare_stacks[python]) for python in sorted(matrix.bare_stacks, key=order)]
 
 
-def newest_first(matrix: Matrix, day: str) -> list[str]:
-    """The Pythons for which most packages had wheels by that day, and then the later ones."""
-    ready = [python for python in matrix.bare_stacks if has_wheels_by(python) <= day]
+def newest_first(matrix: Matrix, day: str, counts_from: Callable[[str], str] = came_out) -> list[str]:
+    """The Pythons that count on that day, and then the later ones."""
+    ready = [python for python in matrix.bare_stacks if counts_from(python) <= day]
     return [*reversed(ready), *(python for python in matrix.bare_stacks if python not in ready)]
 
 

@@ -3,6 +3,7 @@
 PYTEST_DONT_REWRITE"""
 
 import argparse
+import datetime
 import os
 import re
 from collections.abc import Sequence
@@ -15,7 +16,12 @@ from repro.catalogue import is_catalogue
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("repro", "reproducing reports").addoption
-    add("--matrix", choices=("core", "full"), default="core", help="which cells to run (default: core)")
+    add("--matrix", choices=("core", "full", "latest"), default="core", help="which cells to run (default: core)")
+    add("--as-of", type=_day, metavar="DATE", help="with --matrix=latest: the releases of this day (default: today)")
+    add("--pre", action="store_true", help="with --matrix=latest: pre-releases count too")
+    add("--pins", metavar="RESULTS", help="with --matrix=latest: exactly the versions of that earlier run")
+    add("--changed", action="store_true", help="only the cells whose inputs differ from those of their record")
+    add("--unrecorded", action="store_true", help="only the cells that the record lacks")
     add("--stack", metavar="NAME", help="only the cells on this stack")
     add("--backend", choices=("local", "sandbox", "docker"), help="default: local on Linux x86-64, docker elsewhere")
     add("--source", metavar="PATH_OR_URL", help="run on a checkout in place of the releases")
@@ -48,6 +54,13 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
     return int(text)
+
+
+def _day(text: str) -> str:
+    try:
+        return datetime.date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2024-06-17") from None
 
 
 def _seconds(text: str) -> float:

@@ -7,22 +7,26 @@ import msgspec
 import pytest
 
 from repro.catalogue.cases import Catalogue
-from repro.catalogue.record import Record
+from repro.catalogue.inputs import InputDigests
 from repro.model.results import CellResult, Results
-from repro.packages.cache import Cache
 from repro.planning import selection
 from repro.plugin.items import CellItem
+from repro.plugin.plans import Plan
 from repro.reporting import outputs, plain
 from repro.support import files, machine
 from repro.support.errors import ReproError
 from repro.support.text import one_line
+from repro.workflows.recording import update_record
 
 RESULT_ATTRIBUTE = "repro_result"
 
 
 class Reporter:
-    def __init__(self, config: pytest.Config, catalogue: Catalogue, stop: Callable[[], list[CellResult]]) -> None:
-        self._config, self._catalogue, self._stop = config, catalogue, stop
+    def __init__(
+        self, config: pytest.Config, catalogue: Catalogue, plan: Plan, stop: Callable[[], list[CellResult]]
+    ) -> None:
+        self._config, self._catalogue, self._plan, self._stop = config, catalogue, plan, stop
+        self._digests = InputDigests(catalogue) if config.option.update else None
         self._planned: list[str] = []
         self._cells: dict[str, CellResult] = {}
         self._notes: list[str] = []
@@ -53,12 +57,15 @@ class Reporter:
         gathered = {result.id: result for result in self._stop()} | self._cells
         cells = [gathered[cell_id] for cell_id in self._planned if cell_id in gathered]
         missing = len(self._planned) - len(cells)
-        problem = ""
-        if not self._planned:
+        problem, is_catching_up = "", self._config.option.changed or self._config.option.unrecorded
+        if is_catching_up and not self._plan.cells:
+            self._notes.append("The record is up to date, so no cell had to run.")
+            session.exitstatus = pytest.ExitCode.OK
+        elif not self._planned:
             problem = "No cell was chosen." + (" Try --matrix=full." if self._config.option.matrix == "core" else "")
         elif missing:
             problem = f"This run is partial: {missing} of {len(self._planned)} cells did not finish."
-        elif all(cell.verdict == "n/a" for cell in cells):
+        elif all(cell.verdict == "n/a" for cell in cells) and not is_catching_up:
             problem = "Every cell was n/a, so nothing was run."
         try:
             if self._planned:
@@ -88,15 +95,14 @@ class Reporter:
             cases=[case.info for case in cases],
             releases=releases,
             incomplete=incomplete,
+            as_of=self._plan.night.day if self._plan.night else "",
+            prereleases=bool(self._plan.night and self._plan.night.prereleases),
             planned=len(self._planned),
             partial=partial,
             shard="{}/{}".format(*option.shard) if option.shard else None,
         )
-        if option.update:
-            existing = {cell.id for cell in selection.plan(self._catalogue, full=True)}
-            cache = Cache()
-            with cache.writing(), cache.locked("record"):
-                changed = Record(matrix.folder).update(cells, existing)
+        if self._digests:
+            changed = update_record(self._catalogue, self._digests, cells)
             self._notes.append(f"The record changed in {changed} cells.")
         outputs.write_all(self.results, Path(self._config.invocation_params.dir, option.out))
         self._notes.append(f"Results and tables are in {option.out}")

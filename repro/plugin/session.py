@@ -22,17 +22,16 @@ from repro.model.cells import Cell
 from repro.model.results import UNRECORDABLE, CellResult
 from repro.packages.cache import Cache
 from repro.planning import selection
-from repro.planning.expectations import Expectations
 from repro.plugin.items import CaseFile, CellItem
+from repro.plugin.plans import plan_of
 from repro.plugin.reporter import RESULT_ATTRIBUTE, Reporter
 from repro.reporting import outputs
 from repro.running.cell import Options
 from repro.running.runner import Runner
 from repro.sources.mirrors import is_url
 from repro.support import progress
-from repro.support.errors import ReproError, UsageError
+from repro.support.errors import ReproError
 from repro.support.text import one_line, without_credentials
-from repro.workflows.changes import checkout_of
 
 
 @contextmanager
@@ -51,7 +50,9 @@ def register(config: pytest.Config, root: Path) -> None:
         session = CatalogueSession(config, Catalogue(root))
         config.pluginmanager.register(session, "repro-session")
         if is_reporting:
-            config.pluginmanager.register(Reporter(config, session.catalogue, session.unreported), "repro-reporter")
+            config.pluginmanager.register(
+                Reporter(config, session.catalogue, session.plan, session.unreported), "repro-reporter"
+            )
 
 
 class CatalogueSession:
@@ -70,7 +71,10 @@ class CatalogueSession:
             self._resources.callback(
                 signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
             )
-        self._cells, self._expectations = self._plan()
+        if self._option.source:
+            self._option.backend = backends.for_source(self._option.backend, foreign=is_url(self._option.source))
+        self.plan = plan_of(self._option, catalogue, self._leased_runner)
+        self._cells = self.plan.cells
         self._cases: dict[object, Case] = {case: case for case in catalogue.cases}
         self._by_file: dict[Path, list[Cell]] = defaultdict(list)
         for cell in selection.shard(self._cells, *self._option.shard) if self._option.shard else self._cells:
@@ -78,7 +82,7 @@ class CatalogueSession:
         for case in catalogue.cases:
             if case.path in self._by_file:
                 # A mistake in the record is told now, not after the run.
-                self._expectations.check_record(case)
+                self.plan.expectations.check_record(case)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
         cells = self._by_file.get(file_path.resolve())
@@ -122,7 +126,7 @@ class CatalogueSession:
         """Stop the run. Returns the results so far, of which pytest may not have reached all."""
         if not self._started:
             return []
-        finished = [self._result(cell) for cell in self._started if self._runner.is_finished(cell)]
+        finished = [self._result(cell, may_search=False) for cell in self._started if self._runner.is_finished(cell)]
         self._runner.close()
         return finished
 
@@ -143,48 +147,29 @@ class CatalogueSession:
         with told_in_one_line():
             return self._resources.enter_context(Runner(self.catalogue, options, exclusive_run and Path(exclusive_run)))
 
-    def _plan(self) -> tuple[list[Cell], Expectations]:
-        option, catalogue, full = self._option, self.catalogue, self._option.matrix == "full"
-        if option.source is None:
-            if option.ref:
-                raise UsageError("--ref needs --source=PATH_OR_URL.")
-            return selection.plan(catalogue, full, option.stack), Expectations(catalogue.matrix)
-        if option.update:
-            raise UsageError("--update records releases only. Leave out --source.")
-        option.backend = backends.for_source(option.backend, foreign=is_url(option.source))
-        runner = self._runner
-        self._resources.enter_context(runner.cache.leased())
-        checkout = checkout_of(runner, option.source)
-        (revision,) = checkout.revisions(option.ref)
-        cells = selection.plan_source(catalogue, runner.planner, revision, full, option.stack)
+    def _leased_runner(self) -> Runner:
+        self._resources.enter_context(self._runner.cache.leased())
+        return self._runner
 
-        def follows(version: str) -> bool:
-            by_tag = checkout.descends_from(revision, version)
-            release = (
-                catalogue.matrix.releases(revision.name)[version]
-                if catalogue.matrix.is_layered(revision.name)
-                else None
-            )
-            return by_tag if by_tag is not None else release is None or release.date <= revision.date
-
-        return cells, Expectations(catalogue.matrix, follows)
-
-    def _result(self, cell: Cell) -> CellResult:
-        result = self._runner.result(cell)
+    def _result(self, cell: Cell, may_search: bool = True) -> CellResult:
+        result, case, blame = self._runner.result(cell), self._cases[cell.reproduction], self.plan.blame
         if self._option.update and result.verdict not in UNRECORDABLE:
             result.expected, result.expected_signature = result.verdict, result.signature
-        elif expected := self._expectations.of(self._cases[cell.reproduction], cell, result.verdict):
-            result.expected, result.expected_signature, result.inherited_from = expected
+        elif expected := self.plan.expectations.of(case, cell, result.verdict):
+            result.expected, result.expected_signature, result.inherited_from, python = expected
+            result.culprits = blame.culprits(case, cell, result, python) if blame and may_search else []
         result.command = self._command(cell)
         return result
 
     def _command(self, cell: Cell) -> str:
-        option = self._option
-        words = ["repro", "run", "--matrix=full" if not option.source else f"--matrix={option.matrix}"]
+        option, night = self._option, self.plan.night
+        words = ["repro", "run", f"--matrix={option.matrix if option.source or night else 'full'}"]
+        words += [f"--as-of={night.day}", *(["--pre"] if night.prereleases else [])] if night else []
         if self.catalogue.root != BUILT_IN.resolve():
             words.insert(1, f"--catalogue={os.path.relpath(self.catalogue.root)}")
         if option.source:
-            words += [f"--source={without_credentials(option.source)}", f"--stack={cell.environment.stack.name}"]
+            words += [f"--source={without_credentials(option.source)}"]
+            words += [] if night else [f"--stack={cell.environment.stack.name}"]
         flags = {"--ref": option.ref, "--backend": option.backend, "--cell-timeout": option.cell_timeout}
         words += [f"{flag}={value}" for flag, value in flags.items() if value]
         words += (["--fresh"] if option.fresh else []) + ([f"--repeat={option.repeat}"] if option.repeat > 1 else [])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from repro.judging.comparison import tally
 from repro.judging.repeats import most_telling
-from repro.reporting.pins import cause_in_words
+from repro.model.results import Culprit
+from repro.reporting.pins import cause_in_words, steps_in_words
 from repro.support.text import one_line
 from repro.workflows.bisect import Finding
-from repro.workflows.blame import Culprit
 
 POINTS_SHOWN = 10
 
@@ -70,8 +70,7 @@ def _lines(finding: Finding) -> list[str]:
 
 
 def _by_whom(culprits: Sequence[Culprit], event: str, day: str) -> str:
-    named = " together with ".join(f"{one.package} {one.after} (after {one.before})" for one in culprits)
     last = culprits[-1]
     pin = f"{last.package}>={last.after}" if event == "goes away" else f"{last.package}<{last.after}"
     both = "It takes both; " if len(culprits) > 1 else ""
-    return f"The bug {event} on {day}, with {named}. {both}{pin} avoids it."
+    return f"The bug {event} on {day}, with {steps_in_words(culprits)}. {both}{pin} avoids it."

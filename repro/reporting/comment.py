@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from repro.model.results import Results
-from repro.reporting.document import REPORT, ReportLine, Table, document_of
+from repro.reporting import notices
+from repro.reporting.document import REPORT, Document, ReportLine, Table, document_of
 from repro.reporting.layout import (
     WIDTH,
     aligned,
     fill,
     finished,
     markdown_line,
+    markdown_text,
     markdown_word,
     natural_widths,
     panels,
@@ -26,10 +28,7 @@ _GAP = " | "
 
 def markdown(results: Results) -> str:
     document = document_of(results)
-    opening = [_paragraph(_bold(text)) for text in document.warnings]
-    if document.differences:
-        items = (_item(_words(text)) for text in document.differences)
-        opening += [_paragraph(_bold(document.differences_title)), "\n".join(_fitting(list(items), SIZE_LIMIT // 3))]
+    opening = _opening(document)
     closing = [_paragraph(_words(text)) for text in (*document.advice, *document.closing)]
     answers = [_answer(answer) for answer in document.answers]
     tables = [_table(table) for table in document.tables]
@@ -41,6 +40,20 @@ def markdown(results: Results) -> str:
         )
     blocks = [*opening, "\n".join(kept[: len(answers)]), *kept[len(answers) :], *closing]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def news(results: Results) -> str:
+    """Only what needs attention, and else one line."""
+    opening, tally = _opening(document_of(results)), notices.tally(results)
+    return "\n\n".join([*opening, markdown_text(tally if opening else f"No news. {tally}")]) + "\n"
+
+
+def _opening(document: Document) -> list[str]:
+    blocks = [_paragraph(_bold(text)) for text in document.warnings]
+    if document.differences:
+        items = (_item(_words(text)) for text in document.differences)
+        blocks += [_paragraph(_bold(document.differences_title)), "\n".join(_fitting(list(items), SIZE_LIMIT // 3))]
+    return blocks
 
 
 def _size(block: str) -> int:

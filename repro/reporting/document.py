@@ -72,9 +72,10 @@ def name_of(info: CaseInfo) -> str:
 
 
 def _difference(difference: notices.Difference) -> str:
-    first, *rest = difference.cells
+    first, *rest = sorted(difference.cells, key=lambda cell: not cell.culprits)
     where = first.id + (" (distilled)" if first.distilled else "") + (f" and {len(rest):,} more" if rest else "")
-    return f"{where}: {difference.change}" + (f": {first.detail[:200]}" if first.detail else "")
+    detail = f": {first.detail[:200].rstrip('.')}" if first.detail else ""
+    return f"{where}: {difference.change}{detail}.{notices.blame_in(first)}"
 
 
 def _answer(form: Form, summary: Summary) -> ReportLine:

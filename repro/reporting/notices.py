@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 
 from repro.judging.forms import Form, subject_name
 from repro.model.results import UNRECORDABLE, CellResult, Results, Verdict
+from repro.reporting.pins import steps_in_words
 
 NEWS_SHOWN = 10
 
@@ -21,8 +22,10 @@ def tally(results: Results) -> str:
     parts = [f"{counts[verdict]:,} {verdict}" for verdict in get_args(Verdict) if counts[verdict]]
     if total := controls.total():
         parts.append(f"{controls[True]:,} of {counted(total, 'control')} passed")
+    kind = "releases and pre-releases" if results.prereleases else "releases"
     return (
-        f"{counted(len(results.cells), 'cell')} on {results.platform}"
+        (f"With the newest {kind} of {results.as_of}: " if results.as_of else "")
+        + f"{counted(len(results.cells), 'cell')} on {results.platform}"
         + (f": {', '.join(parts)}" if parts else "")
         + "."
     )
@@ -75,12 +78,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def blame_in(cell: CellResult) -> str:
+    return f" It changed with {steps_in_words(cell.culprits)}." if cell.culprits else ""
+
+
 def _good_news(results: Results) -> list[str]:
     left = {(cell.case, cell.subject) for cell in results.cells if cell.verdict == "bug"}
     gone = {(cell.case, cell.subject): cell.inherited_from for cell in results.cells if cell.is_good_news}
+    culprits = {(cell.case, cell.subject): cell for cell in results.cells if cell.is_good_news and cell.culprits}
     lines = [
         f"Good news: {case} was bug on {release}, and "
         f"{'some of its cells pass' if (case, subject) in left else 'passes'} on {subject_name(subject)}."
+        + (blame_in(culprits[case, subject]) if (case, subject) in culprits else "")
         for (case, subject), release in gone.items()
     ]
     more = [f"And {len(lines) - NEWS_SHOWN} more are gone."] if len(lines) > NEWS_SHOWN else []

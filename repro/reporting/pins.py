@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from repro.model.results import CellResult
-from repro.workflows.blame import Culprit
+from repro.model.results import CellResult, Culprit
 
 DIFFERENCES_SHOWN = 12
 
@@ -33,3 +32,7 @@ def cause_in_words(before: CellResult, after: CellResult, culprits: Sequence[Cul
     if culprits[0].package == before.subject.name:
         return changed and f"The change is {before.subject.name}'s own, whatever else differs between the two."
     return f"The change is not {before.subject.name}'s: {named[0]} alone makes it."
+
+
+def steps_in_words(culprits: Sequence[Culprit]) -> str:
+    return " together with ".join(f"{one.package} {one.after[:12]} (after {one.before})" for one in culprits)

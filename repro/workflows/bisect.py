@@ -12,13 +12,13 @@ from repro.judging.search import USABLE, Boundary, Probe, narrow, usable_ends
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.reproduction import Reproduction
-from repro.model.results import CaseInfo, CellResult
+from repro.model.results import CaseInfo, CellResult, Culprit
 from repro.planning import releases
 from repro.planning.constraints import alike, alternatives, merged
 from repro.running.runner import Runner
 from repro.sources.checkouts import Checkout
 from repro.sources.git import Repository
-from repro.workflows.blame import Culprit, blamed_for
+from repro.workflows.blame import blamed_for
 from repro.workflows.changes import installed_code
 from repro.workflows.reproductions import Named, chosen
 from repro.workflows.sampling import Sampler

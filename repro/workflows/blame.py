@@ -1,19 +1,22 @@
 """Which package made a verdict change between two environments: the library, or a dependency."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from repro.judging.bisection import Bisection
 from repro.judging.culprits import Mix, culprits
 from repro.model.cells import Cell
-from repro.model.constraints import Constraints
+from repro.model.constraints import Constraints, parsed
 from repro.model.environment import Environment
+from repro.model.judgement import Judgement
 from repro.model.reproduction import Reproduction
+from repro.model.results import Culprit
 from repro.model.revision import Revision
+from repro.packages.declarations import without_marker
 from repro.planning.constraints import resolved_versions
 from repro.running.runner import Runner
-from repro.workflows.sampling import Sampler
+from repro.workflows.sampling import Sampler, Watch
 from repro.workflows.trials import cells_on
 
 
@@ -21,12 +24,6 @@ class Side(NamedTuple):
     revision: Revision
     environment: Environment
     constraints: Constraints
-
-
-class Culprit(NamedTuple):
-    package: str
-    before: str
-    after: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,7 @@ class Mixer:
     reproduction: Reproduction
     before: Side
     after: Side
+    watch: Watch | None = None
 
     @property
     def changes(self) -> dict[str, Culprit]:
@@ -57,12 +55,22 @@ class Mixer:
         pins = self._versions(self.before) | {name: self.changes[name].after for name in changed} | others
         revision = (self.after if library in changed else self.before).revision
         stack = (self.after if "python" in changed else self.before).environment.stack
+        pins = {name: pin for name, pin in pins.items() if name not in (library, "python")}
+        flags = {text: parsed(text) for text in constraints.flags}
         wanted = constraints.changed(
             pythons=f"=={stack.python}.*",
-            frozen=tuple(f"{name}=={pin}" for name, pin in pins.items() if name not in (library, "python")),
+            flags=tuple(
+                without_marker(need, f"=={pins[need.name]}") if need.name in pins else text
+                for text, need in flags.items()
+            ),
+            frozen=tuple(f"{name}=={pin}" for name, pin in pins.items()),
             stated=(),
         )
-        return cells_on(self.reproduction, revision, self.runner.planner.environment(revision, wanted))
+        environment = self.runner.planner.environment(revision, wanted)
+        # If another package had to move too, a changed verdict could be that one's doing.
+        if not environment.refusal and not pins.items() <= environment.versions.items():
+            environment = replace(environment, refusal=Judgement("blocked", "these versions do not go together"))
+        return cells_on(self.reproduction, revision, environment)
 
     def _versions(self, side: Side) -> dict[str, str]:
         own = {side.revision.name: side.revision.subject.id, "python": side.environment.stack.python}
@@ -92,13 +100,15 @@ def between(
 ) -> Mixer:
     """Of two points that the sampler has run."""
     trials = {point: sampler.trials[point] for point in points}
-    sides = (Side(revisions(point), trial.cells[0].environment, trial.constraints) for point, trial in trials.items())
-    return Mixer(sampler.runner, reproduction, *sides)
+    before, after = (
+        Side(revisions(point), trial.cells[0].environment, trial.constraints) for point, trial in trials.items()
+    )
+    return Mixer(sampler.runner, reproduction, before, after, sampler.watch)
 
 
 def _sampler(mixer: Mixer) -> Callable[[Sequence[Mix]], list[str]]:
     def plan(point: str, _: Constraints) -> list[Cell]:
         return mixer.cells(Mix(filter(None, point.split("+")[1:])))
 
-    sampler = Sampler(mixer.runner, Constraints(), plan)
+    sampler = Sampler(mixer.runner, Constraints(), plan, mixer.watch)
     return lambda mixes: sampler(["+".join(["before", *sorted(mix)]) for mix in mixes])

@@ -11,18 +11,18 @@ from repro.judging.bisection import bisect
 from repro.model import results
 from repro.model.constraints import Constraints
 from repro.model.reproduction import Reproduction
-from repro.model.results import Results
+from repro.model.results import Culprit, Results
 from repro.model.revision import Revision
 from repro.planning import releases
 from repro.planning.constraints import merged
-from repro.workflows.blame import Culprit, blamed_for
+from repro.workflows.blame import blamed_for
 from repro.workflows.intermittence import combined
 from repro.workflows.printing import Printed, printed_by
 from repro.workflows.questions import questions_about, questions_after, questions_without_a_run
 from repro.workflows.reading import Reading
 from repro.workflows.reproducing import Run, Search
 from repro.workflows.sampling import Sampler
-from repro.workflows.try_ import cells_at, known_releases, try_across
+from repro.workflows.try_ import Tried, cells_at, known_releases, try_across
 
 # A search finds a fix, which need not be the first. So few releases before it are all run.
 RUN_WHOLE = 8
@@ -61,7 +61,7 @@ def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints, 
     script = first.candidate.script
     if across and runs_all:
         tried = try_across(runner, script.about(library, [need.name for need in across[1:]]), across, flags)
-        found = replace(of_every_release(library, tried.results, first.revision.subject.id), printed=tried.printed)
+        found = of_every_release(library, tried, first.revision.subject.id)
     elif shown:
         found = _from_there_on(reading, shown, revisions, flags)
     else:
@@ -87,16 +87,24 @@ def releases_to_search(reading: Reading, need: Requirement) -> list[Revision]:
     return [Revision.of_release(need.name, one) for one in reading.releases(need.name) if one.version in admitted]
 
 
-def of_every_release(library: str, found: Results, start: str | None = None) -> Followed:
+def of_every_release(library: str, tried: Tried, start: str | None = None) -> Followed:
     """`start` is the release from which to look."""
     verdicts: dict[str, set[str]] = {}
-    for cell in sorted(found.cells, key=lambda cell: Version(cell.subject.id)):
+    for cell in sorted(tried.results.cells, key=lambda cell: Version(cell.subject.id)):
         verdicts.setdefault(cell.subject.id, set()).update([] if cell.control else [cell.verdict])
     affected = [version for version, seen in verdicts.items() if "bug" in seen]
     first = start if start in affected else next(iter(affected), None)
     later = [version for version in verdicts if first and Version(version) > Version(first)]
     fixed = next((version for version in later if verdicts[version] - {"n/a"} == {"pass"}), None)
-    return Followed(library, found, reproduced_on=first, fixed_in=fixed, newest=next(reversed(verdicts), None))
+    return Followed(
+        library,
+        tried.results,
+        reproduced_on=first,
+        fixed_in=fixed,
+        newest=next(reversed(verdicts), None),
+        culprits=tried.culprits if tried.boundary and tried.boundary[1].subject.id == fixed else (),
+        printed=tried.printed,
+    )
 
 
 def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], flags: Constraints) -> Followed:

@@ -13,8 +13,12 @@ from repro.model.results import CellResult
 from repro.running.runner import Runner
 
 
-def confirmed(runner: Runner, first_runs: Mapping[Cell, CellResult]) -> list[CellResult]:
-    """The last place where `bug` meets `pass` is repeated. If the bug proves intermittent, so is every `pass`."""
+def confirmed(
+    runner: Runner, first_runs: Mapping[Cell, CellResult]
+) -> tuple[list[CellResult], tuple[Cell, Cell] | None]:
+    """The last place where `bug` meets `pass` is repeated. If the bug proves intermittent, so is every `pass`.
+
+    Also returns the failing and the passing cell of that place, if it was confirmed."""
     runs = {cell: [result] for cell, result in first_runs.items()}
 
     def sample(cells: Sequence[Cell]) -> list[str]:
@@ -37,7 +41,7 @@ def confirmed(runner: Runner, first_runs: Mapping[Cell, CellResult]) -> list[Cel
         boundary = _last_boundary({cell: _verdict(seen) for cell, seen in runs.items()})
         is_steady = boundary is None or repeats.confirms(partial(sample, boundary))
         if boundary is None or (is_steady and (passes > 1 or all(run.verdict == "bug" for run in runs[boundary[0]]))):
-            return [combined(seen) for seen in runs.values()]
+            return [combined(seen) for seen in runs.values()], boundary
     unsure = "it passed, but the bug shows too seldom on other releases to call it gone"
     results = [combined(seen) for seen in runs.values()]
     return [
@@ -45,7 +49,7 @@ def confirmed(runner: Runner, first_runs: Mapping[Cell, CellResult]) -> list[Cel
         if one.verdict == "pass" and not one.control
         else one
         for one in results
-    ]
+    ], None
 
 
 def _last_boundary(verdicts: Mapping[Cell, str]) -> tuple[Cell, Cell] | None:

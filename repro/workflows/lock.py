@@ -51,18 +51,6 @@ def relock(runner: Runner, names: Sequence[str] = (), everything: bool = False) 
     ]
 
 
-def unlisted_releases(catalogue: Catalogue) -> dict[str, list[str]]:
-    """For each library under test, the final releases that are on the index but not in the matrix."""
-    matrix, libraries, found = catalogue.matrix, {case.library for case in catalogue.cases}, {}
-    for name, subject in matrix.subjects.items():
-        if subject.releases and (subject.stacks or name in libraries):
-            listed = set(map(Version, subject.releases))
-            offered = [Version(release.version) for release in index.releases(name) if not release.yanked]
-            final = [version for version in offered if not version.is_prerelease and version not in listed]
-            found[name] = [str(version) for version in final if version >= Version(subject.since)]
-    return {name: versions for name, versions in found.items() if versions}
-
-
 def _is_stale(matrix: Matrix, name: str) -> bool:
     if name in matrix.specs:
         return matrix.stack_lock(name) is None

@@ -13,6 +13,7 @@ from repro.issues.places import Packages
 from repro.issues.symptoms import errors_in
 from repro.issues.tracebacks import parse
 from repro.judging import printed
+from repro.judging.missing import is_the_machines_lack
 from repro.judging.reported import Reported, ReportedOutput
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
@@ -128,7 +129,7 @@ class Search:
         return _reporting(run, Reported(errors)) if errors else run
 
     def _is_worth_going_on(self) -> bool:
-        """Not if there is nothing to look for, or if the code lacks something of the reporter's own."""
+        """Not if there is nothing to look for, or if the code needs what only the reporter's machine has."""
         ran = [run for run in self.runs if run.result.versions]
         own_modules = self.reading.runner.catalogue.matrix.modules_of(self.runs[0].revision.name) if self.runs else []
 
@@ -138,7 +139,11 @@ class Search:
                 run.result.detail.startswith(("NameError", "FileNotFoundError"))
                 or module in run.candidate.script.imports
             )
-            return not _has_symptom(run) or (lacks_its_own and module not in own_modules)
+            return (
+                not _has_symptom(run)
+                or is_the_machines_lack(run.result)
+                or (lacks_its_own and module not in own_modules)
+            )
 
         return bool(self.runs) and not (ran and all(map(is_hopeless, ran)))
 

@@ -1,7 +1,9 @@
 """Runs a reproduction on the points of a search, again and again if asked, and keeps every run."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
@@ -14,11 +16,23 @@ from repro.workflows.trials import Trial, settle
 _TELLING_FIRST = ["bug", "flaky", "other", "blocked", "pass", "n/a"]
 
 
+class Watch(NamedTuple):
+    """One cell, and two of its verdicts with their signatures, which a search takes for `pass` and `bug`."""
+
+    name: str
+    old: tuple[str, str]
+    new: tuple[str, str]
+
+
 class Sampler:
     def __init__(
-        self, runner: Runner, constraints: Constraints, plan: Callable[[str, Constraints], list[Cell]]
+        self,
+        runner: Runner,
+        constraints: Constraints,
+        plan: Callable[[str, Constraints], list[Cell]],
+        watch: Watch | None = None,
     ) -> None:
-        self.runner, self.constraints, self.plan = runner, constraints, plan
+        self.runner, self.constraints, self.plan, self.watch = runner, constraints, plan, watch
         self.trials: dict[str, Trial] = {}
         self.runs: dict[str, list[CellResult]] = {}
         self._unread: set[str] = set()
@@ -26,17 +40,19 @@ class Sampler:
     def prepare(self, points: Sequence[str]) -> list[str]:
         """Gives each point its first run, which the next sample of it reads."""
         new = {
-            point: Trial(self.constraints, partial(self.plan, point)) for point in points if point not in self.trials
+            point: Trial(self.constraints, partial(self._cells, point)) for point in points if point not in self.trials
         }
         settle(self.runner, list(new.values()))
         self.trials |= new
         self._unread.update(new)
-        return [_telling(point, self.trials[point].results).verdict for point in points]
+        return [self._verdict(_telling(point, self.trials[point].results)) for point in points]
 
     def __call__(self, points: Sequence[str]) -> list[str]:
         self.prepare(points)
         again = {
-            point: [cell.again(len(self.runs[point])) for cell in self.trials[point].cells if not cell.is_control]
+            point: [
+                self._again(cell, len(self.runs[point])) for cell in self.trials[point].cells if not cell.is_control
+            ]
             for point in points
             if point not in self._unread
         }
@@ -46,7 +62,21 @@ class Sampler:
             ran = [next(results) for _ in again[point]] if point in again else self.trials[point].results
             self.runs.setdefault(point, []).append(_telling(point, ran))
         self._unread -= set(points)
-        return [self.runs[point][-1].verdict for point in points]
+        return [self._verdict(self.runs[point][-1]) for point in points]
+
+    def _cells(self, point: str, constraints: Constraints) -> list[Cell]:
+        cells = self.plan(point, constraints)
+        return ([cell for cell in cells if cell.name == self.watch.name] or cells[-1:]) if self.watch else cells
+
+    def _again(self, cell: Cell, seed: int) -> Cell:
+        """What is watched may be that the control fails."""
+        control = cell.control.again(seed) if cell.control and self.watch else cell.control
+        return replace(cell.again(seed), control=control)
+
+    def _verdict(self, result: CellResult) -> str:
+        if self.watch is None:
+            return result.verdict
+        return {self.watch.old: "pass", self.watch.new: "bug"}.get((result.verdict, result.signature), "other")
 
 
 def _telling(point: str, results: Sequence[CellResult]) -> CellResult:

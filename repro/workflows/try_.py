@@ -14,7 +14,7 @@ from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.environment import Environment
 from repro.model.reproduction import Reproduction
-from repro.model.results import Results
+from repro.model.results import CellResult, Culprit, Results
 from repro.model.revision import Revision
 from repro.packages.declarations import without_marker
 from repro.planning import releases
@@ -23,6 +23,7 @@ from repro.running.runner import Runner
 from repro.sources.scripts import Script
 from repro.support.errors import UsageError
 from repro.support.parallel import in_parallel
+from repro.workflows.blame import Mixer, Side, blamed
 from repro.workflows.intermittence import confirmed
 from repro.workflows.printing import Printed, by_output
 from repro.workflows.trials import Trial, cells_on, settle
@@ -35,6 +36,9 @@ class Tried(NamedTuple):
     results: Results
     printed: Sequence[Printed] = ()
     """If no release shows a bug, and they print different things."""
+    boundary: Sequence[CellResult] = ()
+    """The older and the newer cell of the last place where `bug` meets `pass`."""
+    culprits: Sequence[Culprit] = ()
 
 
 def try_across(runner: Runner, reproduction: Reproduction, across: Sequence[Requirement], flags: Constraints) -> Tried:
@@ -54,7 +58,7 @@ def try_across(runner: Runner, reproduction: Reproduction, across: Sequence[Requ
     settle(runner, trials)
     known = {name: known_releases(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
     first_runs = {cell: result for trial in trials for cell, result in zip(trial.cells, trial.results, strict=True)}
-    cells = confirmed(runner, first_runs)
+    cells, boundary = confirmed(runner, first_runs)
     infos = [
         msgspec.structs.replace(reproduction.info, case=name) for name in dict.fromkeys(cell.case for cell in cells)
     ]
@@ -63,7 +67,18 @@ def try_across(runner: Runner, reproduction: Reproduction, across: Sequence[Requ
     passing = [cell for cell, result in first_runs.items() if result.verdict == "pass"]
     only_prints = isinstance(reproduction, Script) and all(cell.verdict != "bug" for cell in cells)
     outputs = by_output(runner, passing) if only_prints else []
-    return Tried(found, outputs if len(outputs) > 1 else ())
+    if boundary is None or names[0] == "python":
+        return Tried(found, outputs if len(outputs) > 1 else ())
+    revisions = {one.subject: one for one in axes[0]}
+    ends = {cell: trial for trial in trials for cell in trial.cells if cell in boundary}
+    before, after = (
+        Side(revisions[cell.environment.subject], cell.environment, ends[cell].constraints) for cell in ends
+    )
+    mixer, was_fixed = Mixer(runner, reproduction, before, after), next(iter(ends)) is boundary[0]
+    # Tests are judged one by one, and the search judges a reproduction as a whole.
+    can_blame = mixer.can_mix and len(axes) == 1 and not (reproduction.has_writer or boundary[0].test)
+    culprits = blamed(mixer, "bug" if was_fixed else "pass") if can_blame else []
+    return Tried(found, boundary=[first_runs[cell] for cell in ends], culprits=culprits)
 
 
 def with_extras(constraints: Constraints, across: Sequence[Requirement]) -> Constraints:

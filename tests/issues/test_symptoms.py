@@ -42,6 +42,8 @@ def raised(text, function="step"):
         ("TypeError: f() got an unexpected keyword argument 'a'", "TypeError: A.f() got an unexpected keyword argument 'a'", True),
         ("AttributeError: module 'a' has no attribute 'b8'. Did you mean: 'b'?", "AttributeError: module 'a' has no attribute 'b8'.\nMore", True),
         ("ValueError: too many values to unpack (expected 4)", "ValueError: too many values to unpack (expected 2)", False),
+        ("NameNotFound: Environment a doesn't exist", "NameNotFound: Environment `a` doesn't exist.", True),
+        ('KeyError: no key "a"', "KeyError: no key 'a'", True),
         ("KeyError: 1", "KeyError: 12", False),
         ("ValueError: already trained", "KeyError: already trained", False),
         ("ValueError: Environment Pong-v4 does not exist anywhere", "ValueError: Environment Pong-v5 does not exist anywhere", False),
@@ -84,6 +86,10 @@ def test_a_suggested_pattern_keeps_backticks_and_leaves_a_random_value_open():
         ("", "print(f())  # prints 7, should be 3", [("7",)]),
         ("", "print(g())  # prints 2\nprint(f())  # should be 3\nprint(h())  # expected 1", []),
         ("", "print(f())  # 3", []),
+        ("### System Info\n```\nOS: Linux\n```\nI have:\n```\nPython: 3.8.2\nlib    1.3.0\n```", "", []),
+        ("", "print(f())\n\n# Prints [1] and not [0]", [("[1]",)]),
+        ("The `total` that I get is 0.", "print(total)", [("0",)]),
+        ("I would expect that `total` is 3. Without the wrapper `total` is 3.", "print(total)", []),
         ("```\n>>> lib.f()\n7\n```", "", [("7",)]),
     ],
 )
@@ -118,3 +124,12 @@ def test_the_exception_that_was_wished_for_is_no_symptom():
     wish, inside = "ValueError: the shapes of the two spaces differ", Circumstances(None, True, False)
     assert not reported(f"It is silent. It should raise:\n```\n{wish}\n```").errors
     assert reported(f"It should work, but I get:\n```\n{wish}\n```").names(raised(wish), inside)
+
+
+def test_a_quoted_message_may_be_that_of_the_exception_which_the_library_wraps():
+    text, inside = "ModuleNotFoundError: No module named 'engine'", Circumstances(None, True, True)
+    wrapped = raised("NotInstalled: run pip install lib[engine]")
+    assert not reported(text).names(wrapped, inside)
+    wrapped.causes = [raised(text)]
+    assert reported(text).names(wrapped, inside)
+    assert reported(text).misses("engine") and not reported(text).misses("eng")

@@ -14,11 +14,18 @@ MEDDLES = """
         open(os.path.join(folder, "left"), "w").close()
     os.chdir("/")
 """
+IN_C = """
+    parser = __import__("pyexpat").ParserCreate()
+    parser.StartElementHandler = len
+    with trigger():
+        parser.Parse("<a/>")
+"""
 ZOO = {
     "passes": ("pass", case("with trigger(): pass")),
     "shows_the_bug": ("bug", case("with trigger(): faults.fail()")),
     "in_an_older_stack": ("other", case("with trigger(): faults.fail(lambda text: ValueError('no\\nCaused by op: ' + text))")),
     "wrong_exception": ("other", case("with trigger(): faults.fail(KeyError)")),
+    "ends_in_a_frame_of_c_code": ("bug", case(IN_C, 'Raises("TypeError", "", inside="*:test_it")')),
     "before_the_trigger": ("blocked", case("faults.fail()\nwith trigger(): pass")),
     "after_the_trigger": ("other", case("with trigger(): pass\nfaults.fail()")),
     "no_trigger": ("blocked", case("pass")),

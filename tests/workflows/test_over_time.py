@@ -55,3 +55,16 @@ def test_ends_that_agree_and_wrong_days(project):
     assert_one_line(
         project.repro("bisect", "f.py", "--with=user", "--since=2018-02-01", "--until=2018-01-01"), 2, "--since"
     )
+
+
+def test_try_says_so_too(project):
+    assert (
+        "From 1 to 2: The change is not user's: left (1 to 5)" in project.repro("try", "f.py", "--across=user").stdout
+    )
+
+
+def test_a_package_that_a_flag_names_can_be_the_culprit(project):
+    answer = project.json(
+        "bisect", "f.py", "--with=user==1", "--with=left", "--since=2018-05-01", "--until=2018-07-01"
+    )[1]
+    assert (answer["package"], answer["before"], answer["after"]) == ("left", "3", "4")
