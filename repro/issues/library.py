@@ -33,6 +33,8 @@ class Involved(NamedTuple):
     """Only a module's name says that the reporter had the index's package."""
     is_used: bool
     """The code imports it, or the traceback passes through it."""
+    needs: Collection[str]
+    """The packages that its newest release builds on."""
 
 
 def involved_packages(
@@ -78,7 +80,10 @@ def involved_packages(
         return name not in own, is_unlikely, len(users), -scores[name], name not in versioned
 
     is_sure = own | stated | known | set(matrix.known_modules.values())
-    return [Involved(name, name not in is_sure, name in traced | imported) for name in sorted(offered, key=rank)]
+    return [
+        Involved(name, name not in is_sure, name in traced | imported, offered[name])
+        for name in sorted(offered, key=rank)
+    ]
 
 
 def _is_mentioned(matrix: Matrix, text: str, name: str) -> bool:

@@ -54,9 +54,15 @@ def defined_and_missing(code: str) -> tuple[frozenset[str], frozenset[str]]:
 
 class Importer:
     def __init__(
-        self, matrix: Matrix, text: str, packages: Sequence[str], sources: Callable[[str], Mapping[str, bytes]]
+        self,
+        matrix: Matrix,
+        text: str,
+        packages: Sequence[str],
+        needed: Sequence[str],
+        sources: Callable[[str], Mapping[str, bytes]],
     ):
-        """`packages` are those that the report is about, and `sources` gives the Python files of one."""
+        """The report is about `packages`, which build on `needed`. `sources` gives the Python files of one."""
+        self._searched = list(dict.fromkeys([*packages, *needed]))
         self._matrix, self._text, self._packages, self._sources = matrix, text, packages, cache(sources)
 
     def import_of(self, name: str, code: str) -> str | None:
@@ -76,7 +82,7 @@ class Importer:
         homes += re.findall(rf"module '([\w.]+)\.{re.escape(name)}'", self._text)
         # A package has a module or a function for most short words, such as `env` and `model`.
         if not homes and (name[0].isupper() or "_" in name or name.endswith("s")):
-            homes += (home for package in self._packages for home in _homes(name, self._sources(package)))
+            homes += (home for package in self._searched for home in _homes(name, self._sources(package)))
         return f"from {homes[0]} import {name}" if homes else None
 
 

@@ -42,6 +42,8 @@ class Pair:
             return "unusable"
         if set(after) == {"pass"}:
             return "healthy"
+        if all(run.verdict == "pass" or is_the_machines_lack(run) for run in self.after):
+            return "unrun"
         return "broken" if repeats.is_shown([run != "pass" for run in after], least_rounds) else "maybe broken"
 
     def is_undecided(self, least_rounds: int) -> bool:

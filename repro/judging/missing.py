@@ -40,6 +40,7 @@ class Lack(NamedTuple):
 
 
 NETWORK = Lack("It needs the network. Put what it downloads beside it.")
+UNDECLARED = Lack("The test itself imports that, and the project does not declare it.")
 _DEVICE = Lack("It needs a system library or a device that the cell lacks.")
 
 
@@ -67,7 +68,7 @@ def lack_in(event: Event) -> Lack | None:
 
 def is_the_machines_lack(run: CellResult) -> bool:
     """Then the run says nothing about the code, on either side of a change."""
-    return run.verdict == "blocked" and run.advice.startswith((NETWORK.advice, _DEVICE.advice))
+    return run.verdict == "blocked" and any(lack.advice in run.advice for lack in (NETWORK, UNDECLARED, _DEVICE))
 
 
 def lack_in_crash(seen: Observation) -> Lack | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from repro.judging.failures import DETAIL_LIMIT, described, harness_fault, is_within
-from repro.judging.missing import NETWORK, lack_in, lack_in_crash
+from repro.judging.missing import NETWORK, UNDECLARED, lack_in, lack_in_crash
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
 
@@ -88,12 +88,13 @@ def judge_test(
     is_about_the_subject = not lack or is_within(lack.module, subject)
     if own and is_about_the_subject and (name := _added_name(end, *source(own[-1]), added)):
         return Judgement("other", f"it uses {name}, which the change adds: {detail}", signature)
+    passes_subject = any(is_within(frame.module, subject) and frame.function != "__getattr__" for frame in end.frames)
     if lack:
-        return Judgement("blocked", detail, signature, lack.advice, lack.module)
+        is_the_tests = lack.module and not (is_about_the_subject or passes_subject)
+        return Judgement("blocked", detail, signature, (UNDECLARED if is_the_tests else lack).advice, lack.module)
     if fixture := re.fullmatch(r"fixture '(\w+)' not found", end.message):
         # Plugins tend to name their fixture after their module.
         return Judgement("blocked", detail, signature, missing_module=fixture[1])
-    passes_subject = any(is_within(frame.module, subject) and frame.function != "__getattr__" for frame in end.frames)
     if end.kind == "exception" or end.where == "collect" or (end.where == "setup" and not passes_subject):
         return Judgement("blocked", detail, signature)
     if match is not None or (not passes_subject and _asks_for_what_is_not_there(end)):

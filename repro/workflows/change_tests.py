@@ -55,7 +55,9 @@ def tests_of(checkout: Checkout, change: Change) -> ChangeTests:
         (),
         imports=frozenset(module.partition(".")[0] for module in imports_of(code)) - local,
         needed=frozenset(loaded_with(test_code, head.others | head.library)[1]) - local,
-        optional=pytest_settings.requirements(head.others),
+        optional=tuple(
+            dict.fromkeys(need for side in (head, base) for need in pytest_settings.requirements(side.others))
+        ),
         added=edited_tests.added_names(base.library, head.library),
         library=change.base.name,
     )

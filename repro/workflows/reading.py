@@ -12,7 +12,7 @@ from packaging.version import Version
 from repro.issues.blocks import blocks_of
 from repro.issues.drafts import Draft, drafts_of
 from repro.issues.library import Involved, involved_packages
-from repro.issues.names import Importer
+from repro.issues.names import Importer, defined_and_missing
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages
 from repro.issues.release_files import Sources
@@ -61,6 +61,11 @@ class Reading:
     @cached_property
     def involved(self) -> list[Involved]:
         modules = {name.partition(".")[0] for name in imports_of(one.code.encode() for one in self._snippets)}
+        missing = {name for one in self._snippets for name in defined_and_missing(one.code)[1]}
+        short = {name: module for rule in self._matrix.rules.values() for name, module in rule.imported_as.items()}
+        modules |= {
+            short[name].partition(".")[0] for name in missing & short.keys() if not self._matrix.package_of(name)
+        }
         tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
         return involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
 
@@ -101,7 +106,8 @@ class Reading:
 
     def candidates(self, revision: Revision, is_the_reporters: bool = False) -> list[Candidate]:
         packages = [revision.name, *(one.name for one in self.involved if one.name != revision.name)]
-        importer = Importer(self._matrix, self.issue.text, packages, lambda name: self._sources(name, revision))
+        needed = sorted(need for one in self.involved[:1] for need in one.needs if need in self._matrix.rules)
+        importer = Importer(self._matrix, self.issue.text, packages, needed, lambda name: self._sources(name, revision))
         drafts = drafts_of(self._snippets, self._report.failures, importer, self.issue.notebook is not None)
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
 

@@ -17,7 +17,7 @@ PLAIN = "import gymnasium as gym\nenv = gym.make('A')\n"
 
 def drafts(text, packages=("gymnasium",)):
     snippets = [snippet for block in blocks_of(text) if (snippet := snippet_in(block))]
-    return drafts_of(snippets, [], Importer(MATRIX, text, packages, lambda _: FILES))
+    return drafts_of(snippets, [], Importer(MATRIX, text, packages, [], lambda _: FILES))
 
 
 def squeezed(code):

@@ -138,3 +138,18 @@ def test_a_test_that_this_machine_cannot_finish_does_not_leave_the_bug_open(proj
     repo.commit(BUGGY)
     repo.commit(FIXED, **{"test_it.py": f"import socket, toylib\ndef test_f():\n    toylib.f(-1)\n    {lack}\n"})
     assert project.json("check", "--base=main~", "--backend=sandbox", cwd=repo.folder)[1]["outcome"] == "cannot-tell"
+
+
+@pytest.mark.parametrize(("settings", "outcome"), [("pyproject.toml", "closes"), ("setup.cfg", "cannot-tell")])
+def test_a_test_dependency_that_the_head_no_longer_declares_is_no_breakage(project, repo, settings, outcome):
+    declared = {
+        "pyproject.toml": '[project]\nname = "toylib"\nversion = "1"\n[project.optional-dependencies]\ntest = ["helper"]\n',
+        "setup.cfg": "[metadata]\nname = toylib\n[options]\npackages = toylib\n[options.extras_require]\ntest = helper\n",
+    }[settings]
+    files = {"setup.py": "import setuptools\nsetuptools.setup()\n", "tests/conftest.py": CONFTEST}
+    repo.commit(BUGGY, **files, **{settings: declared, "tests/test_it.py": f"import helper\n{OLD}"})
+    repo.commit(
+        FIXED, **{settings: declared.replace("helper", "wheel"), "tests/test_it.py": f"import helper\n{OLD}{NEW}"}
+    )
+    answer = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]
+    assert answer["outcome"] == outcome, answer["reason"]
