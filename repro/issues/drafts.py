@@ -1,6 +1,7 @@
 """Snippets -> the scripts that may be the reporter's, the likeliest first."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -70,8 +71,14 @@ def _joined(group: Sequence[Snippet]) -> Draft:
     return Draft("\n".join(snippet.code for snippet in group), tuple(dict.fromkeys(edits)))
 
 
+def _value_for(name: str) -> str:
+    """Where any small number will do."""
+    return f"{name} = 2" if re.fullmatch(r"(?i)(n|num)_[a-z_]+s|seed", name) else ""
+
+
 def _completed(draft: Draft, importer: Importer, is_echoed: bool) -> Draft:
-    found = {name: importer.import_of(name, draft.code) for name in sorted(defined_and_missing(draft.code)[1])}
+    missing = sorted(defined_and_missing(draft.code)[1])
+    found = {name: _value_for(name) or importer.import_of(name, draft.code) for name in missing}
     if imports := [line for line in found.values() if line]:
         draft = draft.edited("\n".join([*imports, draft.code]), *(f"added `{line}`" for line in imports))
     draft = draft._replace(undefined=tuple(name for name, line in found.items() if not line))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from repro.issues.blocks import Block
 from repro.issues.places import Packages
@@ -24,6 +25,12 @@ _LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]+\)|\[[-\d., ]+\
 _CONDITION = re.compile(r"(?i)\b(if|when|without|with|after|before|in version)\b")
 _ABOUT_THE_MACHINE = re.compile(r"(?i)^\W*(system info|versions\W*$)|\bpip (freeze|list)\b")
 _VERSION_LINE = re.compile(r"\W*[A-Za-z][\w -]{0,40}[:= ]+v?\d+\.\d+\.\d")
+# People quote these without their type.
+_PYTHONS_OWN = {
+    "AttributeError": r"(?:module '[\w.]{1,200}'|'\w{1,80}' object) has no attribute '\w{1,80}'",
+    "ImportError": r"cannot import name '\w{1,80}'",
+    "TypeError": r"\b\w{1,80}\(\) got an unexpected keyword argument '\w{1,80}'",
+}
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
 
 
@@ -39,7 +46,9 @@ def reported_in(
     unwished = [
         one for one in failures if one.frames or one.type not in wished or text.count(one.type) > wished.count(one.type)
     ]
-    errors = tuple(errors_in(unwished, packages, code))[:ERROR_LIMIT]
+    errors = tuple(errors_in(unwished, packages, code) if failures else _untyped(text))[:ERROR_LIMIT]
+    if len(re.findall(r"(?m)^\s*```", text)) % 2:
+        errors = tuple(replace(one, is_cut=text.rstrip().endswith(one.message)) for one in errors)
     # "Error: " is a word that people put before any message.
     if any(error.file or error.type not in ("Error", "Exception") for error in errors):
         return Reported(errors)
@@ -72,6 +81,11 @@ def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Ite
         elif (message := failure.message.partition("\n")[0]) and failure.type not in traced:
             is_quoted = message[-1] in "'\"" and len(re.findall(r"""(?<!\w)['"]|['"](?!\w)""", message)) % 2
             yield ReportedError(failure.type, message[:-1] if is_quoted else message)
+
+
+def _untyped(text: str) -> Iterator[ReportedError]:
+    for kind, pattern in _PYTHONS_OWN.items():
+        yield from (ReportedError(kind, message) for message in dict.fromkeys(re.findall(pattern, text)))
 
 
 def _outputs(pieces: Sequence[tuple[Block, Snippet | None]], code: str) -> Iterator[ReportedOutput]:

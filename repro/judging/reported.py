@@ -66,10 +66,13 @@ class ReportedError:
     function: str = ""
     own_line: str | None = None
     """Set if that frame may be the reporter's own code. Empty if the script does not have its line."""
+    is_cut: bool = False
+    """The text breaks off in the message, perhaps within a word."""
 
     @cached_property
     def pattern(self) -> str:
-        return message_pattern(_with_one_quote(self.message))
+        pattern = message_pattern(_with_one_quote(self.message))
+        return pattern.removesuffix(r"\b") if self.is_cut else pattern
 
     def is_shown_by(self, event: Event, where: Circumstances) -> bool:
         # A message that is quoted without its traceback may be any of a chain.

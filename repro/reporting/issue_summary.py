@@ -54,9 +54,8 @@ def _sentences(found: Followed, cells: dict[str, CellResult]) -> list[str]:
     own, first, fixed = found.reporters_release, found.reproduced_on, found.fixed_in
     sentences = [f"It shows on {found.library} {first}."]
     if own and own != first:
-        sentences.append(
-            f"On {own}, which the reporter seems to have, it is {cells[own].verdict if own in cells else 'not seen'}."
-        )
+        state = f"is {cells[own].verdict}" if own in cells else "does not"
+        sentences.append(f"On {own}, which the reporter seems to have, it {state}.")
     if fixed:
         before = [version for version in cells if Version(version) < Version(fixed)]
         last = next(version for version in reversed(before) if cells[version].verdict == "bug")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from repro.judging.bisection import Bisection
 from repro.judging.culprits import Mix, culprits
+from repro.judging.repeats import STRAIGHT_ROUNDS
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints, parsed
 from repro.model.environment import Environment
@@ -79,10 +80,14 @@ class Mixer:
 
 def blamed(mixer: Mixer, old: str, least_rounds: int = 1) -> list[Culprit]:
     """`old` is the verdict before. Empty if no one or two packages were confirmed to change it."""
-    changes = mixer.changes
+    changes, sample = mixer.changes, _sampler(mixer)
+    # Every mix has what the later side was given for a missing module, and that may be all that it takes.
+    added = [name for name in mixer.after.constraints.supplied if name not in mixer.before.constraints.supplied]
+    if added and old == "bug" and all(sample([Mix()]) == ["pass"] for _ in range(STRAIGHT_ROUNDS)):
+        return [Culprit(added[0], "missing", "installed")]
     if len(changes) < 2:
         return list(changes.values())
-    return [changes[name] for name in culprits(list(changes), _sampler(mixer), old, least_rounds)]
+    return [changes[name] for name in culprits(list(changes), sample, old, least_rounds)]
 
 
 def blamed_for(

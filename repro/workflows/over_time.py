@@ -109,7 +109,7 @@ def among_moments(
     mixer = between(sampler, reproduction, lambda point: moments[point].revision, found.boundary[:2])
     mixer = replace(mixer, after=mixer.after._replace(constraints=mixer.after.constraints.changed(day=day)))
     named = blamed(mixer, "bug" if found.was_fixed else "pass", least_rounds)
-    if len(named) == 1 and named[0].package not in (mixer.before.revision.name, "python"):
+    if len(named) == 1 and named[0].package in mixer.changes.keys() - {mixer.before.revision.name, "python"}:
         named = [_to_the_release(mixer, named[0], day, least_rounds)]
     return replace(finding, culprits=named, is_over_time=True)
 

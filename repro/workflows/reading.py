@@ -62,10 +62,7 @@ class Reading:
     def involved(self) -> list[Involved]:
         modules = {name.partition(".")[0] for name in imports_of(one.code.encode() for one in self._snippets)}
         missing = {name for one in self._snippets for name in defined_and_missing(one.code)[1]}
-        short = {name: module for rule in self._matrix.rules.values() for name, module in rule.imported_as.items()}
-        modules |= {
-            short[name].partition(".")[0] for name in missing & short.keys() if not self._matrix.package_of(name)
-        }
+        modules.update(filter(None, map(self._module_meant_by, missing - modules)))
         tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
         return involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
 
@@ -170,6 +167,13 @@ class Reading:
             reported=None if self._match or self.issue.is_a_script else _on(reported, revision, is_the_reporters),
         )
         return Candidate(replace(script, rules=rules, report=self.issue.report), draft)
+
+    def _module_meant_by(self, name: str) -> str:
+        """For a name whose import the code leaves out. `gym` is gymnasium in a report that mentions that."""
+        rules = self._matrix.rules.values()
+        meant = next((rule.imported_as[name].partition(".")[0] for rule in rules if name in rule.imported_as), "")
+        is_itself = self._matrix.package_of(name) and not (meant and meant in self.issue.text.lower())
+        return name if is_itself and any(f"{name}." in one.code for one in self._snippets) else meant
 
     def _is_known(self, package: str) -> bool:
         return any(self._matrix.package_of(module) == package for module in self._matrix.modules_of(package))

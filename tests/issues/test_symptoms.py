@@ -133,3 +133,13 @@ def test_a_quoted_message_may_be_that_of_the_exception_which_the_library_wraps()
     wrapped.causes = [raised(text)]
     assert reported(text).names(wrapped, inside)
     assert reported(text).misses("engine") and not reported(text).misses("eng")
+
+
+def test_pythons_own_messages_need_no_type_and_a_paste_may_break_off():
+    inside, message = Circumstances(None, True, False), "module 'lib.envs' has no attribute 'Lander'"
+    assert reported(f"I get {message}").names(raised(f"AttributeError: {message}"), inside)
+    pasted, whole = (
+        f"```\n{FRAME.format('lib/step', 'step')}ValueError: The wrapper P",
+        raised("ValueError: The wrapper Pool"),
+    )
+    assert reported(pasted).names(whole, inside) and not reported(f"{pasted}\n```").names(whole, inside)

@@ -68,3 +68,17 @@ def test_a_package_that_a_flag_names_can_be_the_culprit(project):
         "bisect", "f.py", "--with=user==1", "--with=left", "--since=2018-05-01", "--until=2018-07-01"
     )[1]
     assert (answer["package"], answer["before"], answer["after"]) == ("left", "3", "4")
+
+
+def test_a_module_that_only_the_later_release_was_given_is_not_taken_for_its_fix(make_project):
+    quiet = "try:\n    import left\nexcept ImportError:\n    left = None\ndef f():\n    return left.V\n"
+    codes = {"1": quiet, "2": "def f():\n    import left\n"}
+    files = [
+        (*wheel("user", pin, {"user.py": code}, ["left; extra == 'all'"]), f"2018-0{pin}-02")
+        for pin, code in codes.items()
+    ]
+    project = make_project({})
+    project.write("f.py", "import user\nuser.f()\n")
+    with Index([*files, (*wheel("left", "1", {"left.py": "V = 1\n"}), "2018-01-01")]) as index:
+        done = project.repro("bisect", "f.py", "--across=user", env={"UV_DEFAULT_INDEX": index.url})
+    assert "The change is not user's: left (missing to installed)" in done.stdout
