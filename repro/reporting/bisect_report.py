@@ -31,13 +31,16 @@ def _lines(finding: Finding) -> list[str]:
         if not runs:
             return "it installs the same code as one that was run"
         run = most_telling(runs)
-        return f"{tally(runs)} on {run.stack}" + (f": {run.detail[:160]} {run.advice}" if run.detail else "")
+        advice = "" if finding.is_over_time else run.advice
+        return f"{tally(runs)} on {run.stack}" + (f": {run.detail[:160]} {advice}".rstrip() if run.detail else "")
 
     if status == "unusable":
         points = [f"{named(point)}: {told(point)}" for point in [*finding.runs][:POINTS_SHOWN]]
         return ["Cannot tell: fewer than two of them are pass or bug.", *points]
     if boundary is None:
-        lines = [f"Both ends are {'pass' if was_fixed else 'bug'}: {named(line[0])} and {named(line[-1])}."]
+        verdict = most_telling(finding.runs[line[0]]).verdict if line[0] in finding.runs else "alike"
+        lines = [f"Both ends are {'pass' if was_fixed else verdict}: {named(line[0])} and {named(line[-1])}."]
+        lines += [f"{line[0]}: {told(line[0])}"] if verdict in ("other", "blocked") else []
         unusable = [point for point, runs in finding.runs.items() if point not in line and runs[0].verdict != "n/a"]
         lines += [
             f"Those that were run beyond them cannot be judged, as {named(point)}: {told(point)}"

@@ -21,6 +21,7 @@ from repro.planning import releases
 from repro.planning.constraints import merged
 from repro.planning.stacks import has_wheels_by, newest_first
 from repro.running.runner import Runner
+from repro.sources.scripts import Script
 from repro.support.errors import UsageError
 from repro.workflows.bisect import Finding
 from repro.workflows.blame import Mixer, between, blamed
@@ -74,7 +75,12 @@ def among_days(
             "Search one package at a time, with --across."
         )
     constraints = _on_one_python(runner, constraints, moments[days[0]], moments[days[1]])
-    return among_moments(runner, reproduction, moments, constraints, least_rounds)
+    # The days show that the script was sound, so an import that stops working counts as well.
+    names_no_symptom = isinstance(reproduction, Script) and not (
+        reproduction.rules.match or reproduction.rules.reported
+    )
+    watch = Watch(reproduction.name, ("pass", ""), None) if names_no_symptom else None
+    return among_moments(runner, reproduction, moments, constraints, least_rounds, watch)
 
 
 def among_moments(

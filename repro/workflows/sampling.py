@@ -21,7 +21,14 @@ class Watch(NamedTuple):
 
     name: str
     old: tuple[str, str]
-    new: tuple[str, str]
+    new: tuple[str, str] | None
+    """None stands for any other outcome of a cell that ran."""
+
+    def verdict(self, result: CellResult) -> str:
+        outcome = (result.verdict, result.signature)
+        if outcome == self.old:
+            return "pass"
+        return "bug" if outcome == self.new or (self.new is None and result.versions) else "other"
 
 
 class Sampler:
@@ -74,9 +81,7 @@ class Sampler:
         return replace(cell.again(seed), control=control)
 
     def _verdict(self, result: CellResult) -> str:
-        if self.watch is None:
-            return result.verdict
-        return {self.watch.old: "pass", self.watch.new: "bug"}.get((result.verdict, result.signature), "other")
+        return self.watch.verdict(result) if self.watch else result.verdict
 
 
 def _telling(point: str, results: Sequence[CellResult]) -> CellResult:

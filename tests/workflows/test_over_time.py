@@ -82,3 +82,10 @@ def test_a_module_that_only_the_later_release_was_given_is_not_taken_for_its_fix
     with Index([*files, (*wheel("left", "1", {"left.py": "V = 1\n"}), "2018-01-01")]) as index:
         done = project.repro("bisect", "f.py", "--across=user", env={"UV_DEFAULT_INDEX": index.url})
     assert "The change is not user's: left (missing to installed)" in done.stdout
+
+
+def test_an_import_that_stops_working_needs_no_match(project):
+    project.write("h.py", "import user, left\nif left.V > 2:\n    from left import gone\n")
+    days = ["--with=user==1", "--since=2018-02-15", "--until=2018-04-01"]
+    assert project.json("bisect", "h.py", *days)[1]["after"] == "3"
+    assert project.json("bisect", "h.py", *days, "--match=another")[1]["package"] is None
