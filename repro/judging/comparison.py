@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from repro.judging import repeats
+from repro.judging.failures import OUT_OF_MEMORY
 from repro.judging.missing import is_the_machines_lack
 from repro.model.results import CellResult
 
@@ -28,6 +29,8 @@ class Pair:
 
     def change(self, least_rounds: int = 1) -> Effect:
         before, after = ([run.verdict for run in runs] for runs in (self.before, self.after))
+        if self.before and all(run.detail == OUT_OF_MEMORY for run in (*self.before, *self.after)):
+            return "unusable"
         if "error" in before + after:
             return "unrun"
         if any(map(is_the_machines_lack, self.before)):

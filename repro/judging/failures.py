@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from repro.model.observation import Event, Frame, Observation
 
 DETAIL_LIMIT = 400
+OUT_OF_MEMORY = "The cell ran out of memory. Make it smaller; docs/limits.md gives the limit."
 _NO_SPACE = re.compile(r"No space left on device|Disk quota exceeded")
 _FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")
 
@@ -13,7 +14,7 @@ _FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")
 def harness_fault(seen: Observation, reported_signal: str = "") -> str:
     exception = seen.exception
     if seen.ending == "memory" or (exception and "MemoryError" in exception.bases):
-        return "The cell ran out of memory. Make it smaller; docs/limits.md gives the limit."
+        return OUT_OF_MEMORY
     if seen.disk_full or (exception and _NO_SPACE.search(exception.message)):
         return "The disk is full. Free space in the temporary folder, or set TMPDIR."
     if seen.signal in _FROM_OUTSIDE and seen.signal != reported_signal:

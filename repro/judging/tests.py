@@ -88,7 +88,9 @@ def judge_test(
     is_about_the_subject = not lack or is_within(lack.module, subject)
     if own and is_about_the_subject and (name := _added_name(end, *source(own[-1]), added)):
         return Judgement("other", f"it uses {name}, which the change adds: {detail}", signature)
-    passes_subject = any(is_within(frame.module, subject) and frame.function != "__getattr__" for frame in end.frames)
+    # A test that lies inside the package has a module name of the subject's.
+    called = [frame for frame in end.frames if frame not in own and frame.function != "__getattr__"]
+    passes_subject = any(is_within(frame.module, subject) for frame in called)
     if lack:
         is_the_tests = lack.module and not (is_about_the_subject or passes_subject)
         return Judgement("blocked", detail, signature, (UNDECLARED if is_the_tests else lack).advice, lack.module)

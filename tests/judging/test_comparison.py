@@ -11,6 +11,7 @@ from sample_results import cell
 
 from repro.judging import repeats
 from repro.judging.comparison import Pair, decide, gather_others, gather_own
+from repro.judging.failures import OUT_OF_MEMORY
 
 run = cache(lambda verdict: cell("1.0", verdict))
 
@@ -151,3 +152,9 @@ def test_the_search_for_an_unseen_bug_keeps_to_its_time():
     run_round(own)
     gather_own(own, run_round, search_seconds=5)
     assert [len(one.before) for one in own] == [1, 6, 6]
+
+
+def test_a_neighbour_that_needs_too_much_memory_matters_only_if_the_base_did_not():
+    starved, fixed = msgspec.structs.replace(run("error"), detail=OUT_OF_MEMORY), pair(["bug"] * 6, ["pass"] * 6)
+    assert decide([fixed], [Pair("large", [starved], [starved])]).outcome == "closes"
+    assert decide([fixed], [Pair("large", [run("pass")], [starved])]).outcome == "cannot-tell"

@@ -153,3 +153,10 @@ def test_a_test_dependency_that_the_head_no_longer_declares_is_no_breakage(proje
     )
     answer = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]
     assert answer["outcome"] == outcome, answer["reason"]
+
+
+def test_a_wrong_call_is_no_evidence_in_a_test_inside_the_package_either(project, repo):
+    repo.commit(BUGGY, **{"toylib/test_it.py": OLD})
+    repo.commit(BUGGY.replace("g()", "g(x=0)"), **{"toylib/test_it.py": OLD + "def test_k():\n    toylib.g(1)\n"})
+    answer = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]
+    assert answer["outcome"] == "cannot-tell" and "it is other: TypeError" in answer["reason"], answer["reason"]
