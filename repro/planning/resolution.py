@@ -66,6 +66,10 @@ class Resolver:
         found = self._resolve(request)
         for module in dict.fromkeys([*constraints.imports, *sorted(self.revision.imports), *constraints.supplied]):
             request, found = self._supplying(module, request, found, declared)
+        while self.library and (broken := self._broken_by(found, request)):
+            present = {name: pin for name, pin in request.present.items() if name not in broken}
+            request = replace(request, present=present, declared=[*request.declared, *broken])
+            found = self._resolve(request)
         named = {parsed(text).name for text in IndexOffer(self.cache, request).roots()}
         named -= {parsed(text).name for text in constraints.frozen}
         if found.from_conda and (self.stack.pypi or self.stack.preload):
@@ -78,6 +82,19 @@ class Resolver:
             asked_for=tuple(sorted({*named, *found.from_conda})),
             notes=tuple(dict.fromkeys(self._notes)),
         )
+
+    def _broken_by(self, found: Resolution, request: Request) -> list[str]:
+        """The stack's packages that do not admit what is laid over it. They are replaced too, as pip would."""
+        replaced = {name: pin for name, pin in found.versions.items() if name in self.stack.versions}
+        kept = request.present.keys() - replaced.keys() - self.matrix.subjects.keys()
+
+        def is_broken(wheel: Artifact) -> bool:
+            needs = map(parsed, declarations_of(self.cache, wheel).requirements(wheel.name, request.python))
+            return any(need.name in replaced and not admits(need, replaced[need.name]) for need in needs)
+
+        return [
+            one.name for one in self.stack.pypi if replaced and one.name in kept and one.is_wheel and is_broken(one)
+        ]
 
     def _request(self, stated: Sequence[str]) -> Request:
         """All but the revision's own requirements."""

@@ -109,3 +109,16 @@ def test_the_comment_shows_the_failure_the_versions_and_a_command_that_repeats_i
 def test_a_file_in_which_nothing_runs_is_refused(check, text):
     check.project.write("idle.py", text)
     assert_one_line(check.project.repro("try", "idle.py", "--across=toylib"), 2, "runs nothing")
+
+
+def test_a_tighter_bound_does_not_break_what_the_stack_built_on_the_old_version(make_project, repo):
+    matrix = 'schema = 1\n[stacks]\nfull = {{ python = "3.12", packages = ["stranger"] }}\n'
+    project = make_project({}, matrix=matrix)
+    setup = (
+        "from setuptools import setup\nsetup(name='toylib', packages=['toylib'], install_requires=['stranger', '{}'])\n"
+    )
+    repo.commit("import stranger\n", **{"setup.py": setup.format("helper")})
+    repo.commit(**{"setup.py": setup.format("helper<2")})
+    project.write("bug.py", "import toylib\n")
+    cells = project.json("check", "bug.py", f"--source={repo.folder}", "--base=main~", "--stack=full")[1]["cells"]
+    assert [(cell["pins"]["helper"], cell["pins"]["stranger"]) for cell in cells] == [("2.0", "2.0"), ("1.0", "1.0")]
