@@ -2,8 +2,9 @@
 
 python -m benchmarks.plain_check DIR... [--count=30] [--seed=0] [--override=REQUIREMENT]
 
-The environment is uv's, as of the commit's day, on this Python. It has the project as an editable install, and by name
-the packages that the answer lists. **The project's code and tests run on this machine**, the tests without a network.
+The environment is on this Python. It has the project as pip's editable install, what that declares, and by name the
+packages that the answer lists, as uv resolves them on the commit's day.
+**The project's code and tests run on this machine**, the tests without a network.
 """
 
 import json
@@ -20,6 +21,7 @@ from xml.etree import ElementTree
 import click
 
 from benchmarks.timing import PROGRAMS
+from repro.packages.layout import is_library_name
 from repro.sources.git import Repository
 
 _NO_NETWORK = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up; exec "$@"', "sh"]
@@ -40,12 +42,13 @@ def main(folders: tuple[Path, ...], count: int, seed: int, override: tuple[str, 
 
 
 def _compared(answer: dict[str, Any], folder: Path, overrides: tuple[str, ...]) -> str:
-    runs = {name: sides for name, sides in answer.get("runs", {}).items() if "::" in name and sides["base"]}
+    paired = {name: sides for name, sides in answer.get("runs", {}).items() if "::" in name and sides["base"]}
+    runs = {name.removeprefix("inside/"): sides for name, sides in paired.items()}
     if not runs:
         return "no test ran on both sides"
     repository = Repository(Path(answer["checkout"]))
-    names = {name for cell in answer["cells"] if cell["case"] in runs for name in cell["pins"]}
-    names -= {"python", answer["cells"][0]["subject"]["name"]}
+    cells = [cell for cell in answer["cells"] if cell["case"] in paired]
+    names = {name for cell in cells for name in cell["pins"]} - {"python", *(cell["subject"]["name"] for cell in cells)}
     (folder / "overrides.txt").write_text("\n".join(overrides))
     install: list[str | Path] = [PROGRAMS / "uv", "pip", "install", "--quiet", f"--python={folder / 'env'}"]
     install += [
@@ -53,15 +56,27 @@ def _compared(answer: dict[str, Any], folder: Path, overrides: tuple[str, ...]) 
         f"--override={folder / 'overrides.txt'}",
     ]
     install += [f"--exclude-newer-package={name}=false" for name in ("setuptools", "wheel")]
-    subprocess.run([PROGRAMS / "uv", "venv", "--quiet", f"--python={sys.executable}", folder / "env"], check=True)
+    subprocess.run(
+        [PROGRAMS / "uv", "venv", "--quiet", "--seed", f"--python={sys.executable}", folder / "env"], check=True
+    )
     agreed, contradicted = 0, []
     for side in ("head", "base"):
         _export(repository, answer[side], folder / side)
-        for top in {name.partition("/")[0] for name in runs} if side == "base" else ():
-            shutil.copytree(folder / "head" / top, folder / side / top, dirs_exist_ok=True)
-        done = subprocess.run([*install, "--editable", folder / side, *names], capture_output=True, text=True)
+        for file in {name.partition("::")[0] for name in runs} if side == "base" else ():
+            top = file.partition("/")[0]
+            if is_library_name(top):
+                shutil.copy(folder / "head" / file, folder / side / file)
+            else:
+                shutil.copytree(folder / "head" / top, folder / side / top, dirs_exist_ok=True)
+        # uv refuses some projects' pyproject.toml, which pip takes.
+        pip: list[str | Path] = [folder / "env/bin/pip", "install", "--no-deps", "--quiet", "--report=-"]
+        done = subprocess.run([*pip, "--editable", folder / side], capture_output=True, text=True)
+        if not done.returncode:
+            declared = json.loads(done.stdout)["install"][0]["metadata"].get("requires_dist", [])
+            needs = [*names, *(need for need in declared if "extra" not in need)]
+            done = subprocess.run([*install, *needs], capture_output=True, text=True)
         if done.returncode:
-            return f"uv cannot install the {side}: {' '.join(done.stderr.split())[:200]}"
+            return f"the {side} cannot be installed: {' '.join(done.stderr.split())[:200]}"
         plain = _passed(folder / "env", folder / side, {name.partition("[")[0] for name in runs})
         for name, sides in runs.items():
             ours, theirs = set(sides[side]), plain.get(_key(name))
@@ -74,8 +89,8 @@ def _compared(answer: dict[str, Any], folder: Path, overrides: tuple[str, ...]) 
 def _export(repository: Repository, commit: str, folder: Path) -> None:
     """Without the docs, whose pictures a clone may lack."""
     folder.mkdir()
-    tops = [name for name in repository.lines("ls-tree", "--name-only", commit) if name not in ("docs", "tutorials")]
-    subprocess.run(["tar", "-x", "-C", folder], input=repository.run("archive", commit, "--", *tops), check=True)
+    left_out = [f":(exclude){pattern}" for pattern in ("docs", "tutorials", "*.gif", "*.ipynb")]
+    subprocess.run(["tar", "-x", "-C", folder], input=repository.run("archive", commit, "--", *left_out), check=True)
 
 
 def _passed(environment: Path, project: Path, tests: set[str]) -> dict[str, bool]:

@@ -29,7 +29,7 @@ def install(archive: Path, prefix: Path, python: str) -> None:
         if archive.suffix == ".whl":
             _install_wheel(archive, prefix, site)
             return
-        site.mkdir(parents=True)
+        site.mkdir(parents=True, exist_ok=True)
         write_files(site, importable_files(archive))
 
 

@@ -6,7 +6,7 @@ import random
 import tarfile
 
 import pytest
-from toy import wheel
+from toy import sdist, wheel
 
 from repro.packages.unpack import install, members, packages_among
 from repro.support.errors import HarnessError
@@ -68,3 +68,10 @@ def test_damage_at_the_end_of_a_large_file_is_told(tmp_path):
     (tmp_path / file).write_bytes(content.replace(b"the end", b"damaged"))
     with pytest.raises(HarnessError, match="not a readable archive"):
         install(tmp_path / file, tmp_path / "out", "3.6")
+
+
+def test_an_images_wheels_and_sdists_share_one_prefix(tmp_path):
+    for name, content in (wheel("one", "1", {"one.py": ""}), sdist("two", "1", {"two/__init__.py": ""})):
+        (tmp_path / name).write_bytes(content)
+        install(tmp_path / name, tmp_path / "prefix", "3.6")
+    assert {"one.py", "two"} <= {path.name for path in (tmp_path / "prefix" / SITE).iterdir()}
