@@ -1,9 +1,9 @@
 """Compares a seeded sample of the answers of `benchmarks.replay` with pytest in a plain virtual environment.
 
-python -m benchmarks.plain_check DIR... [--count=30] [--seed=0] [--override=REQUIREMENT]
+python -m benchmarks.plain_check DIR... [--count=30] [--seed=0] [--torch=WHEEL] [--only=COMMIT]
 
-The environment is on this Python. It has the project as pip's editable install, what that declares, and by name the
-packages that the answer lists, as uv resolves them on the commit's day.
+The environment has the answer's Python, the project as pip's editable install, what that declares, and by name the
+packages that the answer lists, as uv resolves them on the commit's day. With PyTorch it has this Python and --torch.
 **The project's code and tests run on this machine**, the tests without a network.
 """
 
@@ -21,6 +21,9 @@ from xml.etree import ElementTree
 import click
 
 from benchmarks.timing import PROGRAMS
+from repro.catalogue.cases import Catalogue
+from repro.packages.cache import Cache
+from repro.packages.install import stack_python
 from repro.packages.layout import is_library_name
 from repro.sources.git import Repository
 
@@ -32,33 +35,37 @@ _HEADLESS = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "MPLBACKEND
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--count", default=30)
 @click.option("--seed", default=0)
-@click.option("--override", multiple=True, help="For uv, such as a CPU build of torch.")
-def main(folders: tuple[Path, ...], count: int, seed: int, override: tuple[str, ...]) -> None:
+@click.option("--torch", default="torch", help="A CPU wheel for this Python, in place of the index's build.")
+@click.option("--only", multiple=True, help="Of the sample, only the commits that start so.")
+def main(folders: tuple[Path, ...], count: int, seed: int, torch: str, only: tuple[str, ...]) -> None:
     paths = sorted((path for folder in folders for path in folder.glob("*.json")), key=lambda path: path.name)
     for path in random.Random(seed).sample(paths, count):
+        if not path.name.startswith(only or ""):
+            continue
         answer = json.loads(path.read_text())
         with tempfile.TemporaryDirectory() as folder:
-            print(path.stem[:10], answer["outcome"], _compared(answer, Path(folder), override), flush=True)
+            print(path.stem[:10], answer["outcome"], _compared(answer, Path(folder), torch), flush=True)
 
 
-def _compared(answer: dict[str, Any], folder: Path, overrides: tuple[str, ...]) -> str:
+def _compared(answer: dict[str, Any], folder: Path, torch: str) -> str:
     paired = {name: sides for name, sides in answer.get("runs", {}).items() if "::" in name and sides["base"]}
+    paired = {name: sides for name, sides in paired.items() if {"pass", "bug"} & {*sides["base"], *sides["head"]}}
     runs = {name.removeprefix("inside/"): sides for name, sides in paired.items()}
     if not runs:
-        return "no test ran on both sides"
+        return "no test has a verdict to compare"
     repository = Repository(Path(answer["checkout"]))
     cells = [cell for cell in answer["cells"] if cell["case"] in paired]
     names = {name for cell in cells for name in cell["pins"]} - {"python", *(cell["subject"]["name"] for cell in cells)}
-    (folder / "overrides.txt").write_text("\n".join(overrides))
     install: list[str | Path] = [PROGRAMS / "uv", "pip", "install", "--quiet", f"--python={folder / 'env'}"]
-    install += [
-        f"--exclude-newer={repository.describe(answer['head'], '%cs')}",
-        f"--override={folder / 'overrides.txt'}",
-    ]
-    install += [f"--exclude-newer-package={name}=false" for name in ("setuptools", "wheel")]
-    subprocess.run(
-        [PROGRAMS / "uv", "venv", "--quiet", "--seed", f"--python={sys.executable}", folder / "env"], check=True
-    )
+    matrix = Catalogue().matrix
+    stack = matrix.stack(matrix.bare_stacks[cells[0]["pins"]["python"]])
+    python = sys.executable if "torch" in names else stack_python(Cache(), stack).resolve()
+    subprocess.run([PROGRAMS / "uv", "venv", "--quiet", "--seed", f"--python={python}", folder / "env"], check=True)
+    if "torch" in names:
+        subprocess.run([*install, torch], check=True)
+    install += [f"--exclude-newer={repository.describe(answer['head'], '%cs')}"]
+    # Box2D got its wheels years after its last change.
+    install += [f"--exclude-newer-package={name}=false" for name in ("setuptools", "wheel", "box2d")]
     agreed, contradicted = 0, []
     for side in ("head", "base"):
         _export(repository, answer[side], folder / side)
@@ -76,7 +83,7 @@ def _compared(answer: dict[str, Any], folder: Path, overrides: tuple[str, ...]) 
             needs = [*names, *(need for need in declared if "extra" not in need)]
             done = subprocess.run([*install, *needs], capture_output=True, text=True)
         if done.returncode:
-            return f"the {side} cannot be installed: {' '.join(done.stderr.split())[:200]}"
+            return f"the {side} cannot be installed: {' '.join(done.stderr.split())[-400:]}"
         plain = _passed(folder / "env", folder / side, {name.partition("[")[0] for name in runs})
         for name, sides in runs.items():
             ours, theirs = set(sides[side]), plain.get(_key(name))
@@ -104,6 +111,8 @@ def _passed(environment: Path, project: Path, tests: set[str]) -> dict[str, bool
             "pytest",
             "-o",
             "addopts=",
+            # A project's conftest.py may have hooks of plugins that only its docs need.
+            f"--confcutdir={project / file.partition('/')[0]}",
             f"--junitxml={report}",
         ]
         chosen = sorted(test for test in tests if test.startswith(f"{file}::"))

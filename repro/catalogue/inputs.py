@@ -14,6 +14,8 @@ from repro.model.stack import Stack
 from repro.packages.cache import digest
 
 DIGITS = 10
+# It is started as a script for tests, and no case's cell loads it.
+_RUNS_PYTEST = BUILT_IN / "worker/tests.py"
 
 
 class Inputs(NamedTuple):
@@ -28,7 +30,8 @@ class InputDigests:
         cases = {case.path for case in catalogue.cases}
         self._files = _texts(self._folder)
         self._scaffolding = [path for path in self._files if path not in cases]
-        self._worker = digest([*_texts(BUILT_IN / "api").values(), *_texts(BUILT_IN / "worker").values()])
+        worker = _texts(BUILT_IN / "api") | _texts(BUILT_IN / "worker")
+        self._worker = digest([text for path, text in worker.items() if path != _RUNS_PYTEST])
         self._code, self._environment = cache(self._of_code), cache(self._of_environment)
 
     def of(self, cell: Cell) -> Inputs:

@@ -33,7 +33,7 @@ class Selection(msgspec.Struct, frozen=True):
     """All, if empty."""
     unwanted: tuple[str, ...] = ()
     share: tuple[int, int] = (0, 1)
-    """Of those, only share K of N, from 0."""
+    """Of those, only share K of N of the functions, from 0."""
     done: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     offline: bool = False

@@ -59,7 +59,10 @@ class Listener:
         number, count = self._selection["share"]
         named = [(item, _selectors(self._names[item.nodeid])) for item in items]
         chosen = [item for item, names in named if (not wanted or wanted & names) and not unwanted & names]
-        items[:] = [item for item in chosen[number::count] if self._names[item.nodeid] not in done]
+        # The parameters of one function often share objects, so they stay together and in order.
+        ours = set(sorted({item.nodeid.partition("[")[0] for item in chosen})[number::count])
+        chosen = [item for item in chosen if item.nodeid.partition("[")[0] in ours]
+        items[:] = [item for item in chosen if self._names[item.nodeid] not in done]
         events.emit("collected", tests=[self._names[item.nodeid] for item in items])
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:

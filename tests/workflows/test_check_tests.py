@@ -160,3 +160,11 @@ def test_a_wrong_call_is_no_evidence_in_a_test_inside_the_package_either(project
     repo.commit(BUGGY.replace("g()", "g(x=0)"), **{"toylib/test_it.py": OLD + "def test_k():\n    toylib.g(1)\n"})
     answer = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]
     assert answer["outcome"] == "cannot-tell" and "it is other: TypeError" in answer["reason"], answer["reason"]
+
+
+def test_the_parameters_of_a_neighbour_run_in_their_order(project, repo):
+    ordered = "SEEN = []\n@pytest.mark.parametrize('n', range(4))\ndef test_n(n):\n    SEEN.append(n)\n    assert len(SEEN) == n + 1\n"
+    repo.commit(BUGGY, **{"tests/test_it.py": OLD + ordered})
+    repo.commit(FIXED)
+    cells = project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]["cells"]
+    assert [cell["verdict"] for cell in cells] == ["pass"] * 5
