@@ -25,14 +25,15 @@ def culprits(changes: Sequence[str], sample: Sample, old: str, least_rounds: int
 
     def last_needed(candidates: Sequence[str], given: Sequence[str]) -> str | None:
         def probe(counts: Sequence[str]) -> list[str]:
-            return [verdict(Mix([*given, *candidates[: int(count)]])) for count in counts]
+            return [verdict(Mix([*given, *candidates[: int(count)]])) if int(count) else old for count in counts]
 
         boundary = narrow([str(count) for count in range(len(candidates) + 1)], probe)
         return None if boundary.hidden_by else candidates[int(boundary.before)]
 
     first = changes[0] if verdict(Mix(changes[:1])) == new else last_needed(changes, [])
     found = [first] if first else []
-    if first and verdict(Mix(found)) == old:
+    # It may also be that it cannot be installed alone, as a release that needs the newer Python.
+    if first and verdict(Mix(found)) != new and first != changes[0]:
         partner = last_needed(changes[: changes.index(first)], found)
         found = [partner, first] if partner else []
     if not found or verdict(Mix(found)) != new:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -17,11 +18,12 @@ from repro.planning import releases
 from repro.planning.constraints import merged
 from repro.workflows.blame import blamed_for
 from repro.workflows.intermittence import combined
-from repro.workflows.printing import Printed, printed_by
+from repro.workflows.printing import Printed, by_output, printed_by
 from repro.workflows.questions import questions_about, questions_after, questions_without_a_run
 from repro.workflows.reading import Reading
 from repro.workflows.reproducing import Run, Search
 from repro.workflows.sampling import Sampler
+from repro.workflows.trials import Trial, settle
 from repro.workflows.try_ import Tried, cells_at, known_releases, try_across
 
 # A search finds a fix, which need not be the first. So few releases before it are all run.
@@ -64,6 +66,8 @@ def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints, 
         found = of_every_release(library, tried, first.revision.subject.id)
     elif shown:
         found = _from_there_on(reading, shown, revisions, flags)
+    elif first.result.verdict == "pass" and runner.printed(first.cell) and not first.has_symptom:
+        found = _by_what_it_prints(reading, first, revisions, flags)
     else:
         cells = {
             run.result.subject: run.result
@@ -105,6 +109,18 @@ def of_every_release(library: str, tried: Tried, start: str | None = None) -> Fo
         culprits=tried.culprits if tried.boundary and tried.boundary[1].subject.id == fixed else (),
         printed=tried.printed,
     )
+
+
+def _by_what_it_prints(reading: Reading, run: Run, revisions: Sequence[Revision], flags: Constraints) -> Followed:
+    """The report does not say which value is wrong, so this shows what its release and the newest print."""
+    runner, script, library = reading.runner, run.candidate.script, run.revision.name
+    ends = dict.fromkeys([run.revision, next(one for one in [*revisions[::-1], run.revision] if not one.offer.yanked)])
+    constraints = merged(runner.catalogue.matrix, script, flags, [library])
+    trials = [Trial(constraints, partial(cells_at, runner, script, [(one,)])) for one in ends]
+    settle(runner, trials)
+    cells, known = [trial.results[0] for trial in trials], {library: known_releases(runner, library, revisions)}
+    passing = [trial.cells[0] for trial in trials if trial.results[0].verdict == "pass"]
+    return Followed(library, results.complete(cells, [script.info], known), printed=by_output(runner, passing))
 
 
 def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], flags: Constraints) -> Followed:

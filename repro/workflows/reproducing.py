@@ -43,6 +43,11 @@ class Run(NamedTuple):
     is_through_noise: bool = False
     """What it prints only fits the report once the values that vary are set aside."""
 
+    @property
+    def has_symptom(self) -> bool:
+        reported = self.candidate.script.rules.reported
+        return reported is None or reported.is_definite
+
 
 @dataclass
 class Search:
@@ -99,7 +104,7 @@ class Search:
         reported = candidate.script.rules.reported
         if reported and run.result.verdict == "pass" and reported.outputs and runner.printed(run.cell):
             return self._through_noise(run, reported) or run
-        if run.result.verdict == "pass" and may_repeat and run.result.seconds < QUICK_SECONDS and _has_symptom(run):
+        if run.result.verdict == "pass" and may_repeat and run.result.seconds < QUICK_SECONDS and run.has_symptom:
             results = runner.run([run.cell.again(seed) for seed in range(1, RUNS)], f"repeating {revision.subject.id}")
             run = run._replace(result=next((one for one in results if one.verdict == "bug"), run.result))
         return self._narrowed(run, reported) if reported and run.result.verdict == "bug" else run
@@ -140,17 +145,10 @@ class Search:
                 or module in run.candidate.script.imports
             )
             return (
-                not _has_symptom(run)
-                or is_the_machines_lack(run.result)
-                or (lacks_its_own and module not in own_modules)
+                not run.has_symptom or is_the_machines_lack(run.result) or (lacks_its_own and module not in own_modules)
             )
 
         return bool(self.runs) and not (ran and all(map(is_hopeless, ran)))
-
-
-def _has_symptom(run: Run) -> bool:
-    reported = run.candidate.script.rules.reported
-    return reported is None or reported.is_definite
 
 
 def _reporting(run: Run, reported: Reported) -> Run:

@@ -33,3 +33,13 @@ def test_a_bug_that_comes_by_chance_blames_nothing():
     draw = random.Random(0)
     runs = (culprits(CHANGES, lambda mixes: [draw.choice(["bug", "pass"]) for _ in mixes], "pass") for _ in range(3000))
     assert sum(map(bool, runs)) < 3
+
+
+def test_a_release_that_only_installs_with_another_change_is_named_with_that():
+    def verdict(mix):
+        return "pass" if "numpy" not in mix else "bug" if "python" in mix else "blocked"
+
+    assert culprits(["python", "a", "numpy", "b"], lambda mixes: list(map(verdict, mixes)), "pass") == [
+        "python",
+        "numpy",
+    ]

@@ -178,3 +178,9 @@ def test_new_gives_a_project_its_first_case(project, name, text, case, words):
     again = project.pytest(cwd=folder)
     assert again.returncode == 0 and f"fixed in {'1.2' if case == 'format' else '1.11'}" in again.stdout
     assert_one_line(project.repro("new", name, cwd=folder), 2, "--name")
+
+
+def test_a_report_that_only_prints_and_names_no_value_is_not_reproduced_but_shown(project):
+    code, answer = tried(project, "This looks odd with toylib 1.1:\n```\nimport toylib\nprint(toylib.FORMAT)\n```")
+    assert (code, answer["reproduced_on"]) == (3, None)
+    assert answer["printed"] == [{"releases": ["1.1"], "lines": ["1"]}, {"releases": ["1.15"], "lines": ["2"]}]
