@@ -2,8 +2,9 @@
 
 python -m benchmarks.issues --out=DIR [--texts=DIR] [--half=seen|unseen]
 
-issues.csv lists the reports and their last outcomes. Whether one holds code that can run is model-labelled. Each is read
-from GitHub, or from `owner+repo+number.md` below --texts. Each answer is kept in DIR, and no report is tried twice.
+issues.csv lists the reports and their last outcomes. Whether one holds code that can run is model-labelled.
+Each is read from GitHub, or from `owner+repo+number.md` below --texts. Each answer is kept in DIR, and no report is
+tried twice.
 """
 
 import csv
