@@ -27,9 +27,7 @@ class Inputs(NamedTuple):
 class InputDigests:
     def __init__(self, catalogue: Catalogue) -> None:
         self._matrix, self._folder = catalogue.matrix, catalogue.root / "cases"
-        cases = {case.path for case in catalogue.cases}
         self._files = _texts(self._folder)
-        self._scaffolding = [path for path in self._files if path not in cases]
         worker = _texts(BUILT_IN / "api") | _texts(BUILT_IN / "worker")
         self._worker = digest([text for path, text in worker.items() if path != _RUNS_PYTEST])
         self._code, self._environment = cache(self._of_code), cache(self._of_environment)
@@ -42,7 +40,7 @@ class InputDigests:
 
     def _of_code(self, case: Path) -> str:
         """Scaffolding may be imported, run or read, so a module counts wherever its name is spelt, and data always."""
-        used = [case, *(path for path in self._scaffolding if path.suffix != ".py" or path.stem == "__init__")]
+        used = [case, *(path for path in self._files if path.suffix != ".py" or path.stem == "__init__")]
         for path in used:
             words = set(re.findall(r"\w+", self._files[path]))
             used += [other for other in self._files if other.stem in words and other not in used]

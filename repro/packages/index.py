@@ -26,15 +26,10 @@ def index_url() -> str:
 
 
 def releases(name: str) -> list[Release]:
-    """As the index has them now, oldest first. Pre-releases and yanked ones are among them."""
+    """As the index has them in this run, oldest first. Pre-releases and yanked ones are among them."""
     from repro.packages import remote
 
-    return remote.releases(index_url(), name)
-
-
-def live_releases(name: str) -> list[Release]:
-    """`releases`, asked once in a run."""
-    return _live.get((index_url(), name), lambda: releases(name))
+    return _live.get((index_url(), name), lambda: remote.releases(index_url(), name))
 
 
 def recent_releases(cache: Cache, name: str) -> list[Release]:

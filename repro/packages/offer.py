@@ -171,7 +171,7 @@ class IndexOffer:
 
     def releases(self, name: str) -> list[Release]:
         try:
-            return index.live_releases(name) if self.request.is_live else index.recent_releases(self._cache, name)
+            return index.releases(name) if self.request.is_live else index.recent_releases(self._cache, name)
         except UnknownPackage:
             return []
 

@@ -43,7 +43,7 @@ class Night:
         return wanted.changed(pythons=f"=={python}.*", frozen=tuple(f"{name}=={pin}" for name, pin in pins.items()))
 
     def newest(self, library: str) -> Release | None:
-        offered = index.live_releases(library)
+        offered = index.releases(library)
         if not all(release.date for release in offered):
             raise HarnessError(f"The index gives no upload times for {library}. Use an index that does.")
         ran = {cell.subject.id for cell in self.earlier if cell.subject.name == library}

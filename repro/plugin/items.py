@@ -8,7 +8,7 @@ import pytest
 
 from repro.model.cells import Cell
 from repro.model.results import CellResult
-from repro.reporting.pins import steps_in_words
+from repro.reporting.notices import blame_in
 from repro.support.text import inert, one_line
 
 Resolve = Callable[[Cell], CellResult]
@@ -72,7 +72,7 @@ def _explained(result: CellResult) -> str:
     )
     parts = [
         f"The cell is {named(result.verdict, result.signature)}; {recorded}.",
-        f"It changed with {steps_in_words(result.culprits)}." if result.culprits else "",
+        blame_in(result),
         result.detail,
         result.traceback,
         result.output and f"The end of its output:\n{result.output}",

@@ -1,5 +1,7 @@
 """The releases that the index has and the matrix lacks."""
 
+from collections.abc import Iterable
+
 from packaging.version import Version
 
 from repro.catalogue.cases import Catalogue
@@ -17,10 +19,7 @@ def unlisted_releases(catalogue: Catalogue) -> dict[str, list[str]]:
             listed = list(map(Version, subject.releases))
             offered = [Version(release.version) for release in index.releases(name) if not release.yanked]
             wanted = [one for one in offered if not one.is_prerelease and one >= Version(subject.since)]
-            if not is_tested:
-                wanted = [
-                    *{one.release[:2]: one for one in wanted if one.release[:2] > listed[-1].release[:2]}.values()
-                ]
+            wanted = wanted if is_tested else _last_of_later_series(wanted, listed)
             found[name] = [str(version) for version in wanted if version not in listed]
     return {name: versions for name, versions in found.items() if versions}
 
@@ -31,7 +30,12 @@ def add_unlisted(catalogue: Catalogue) -> dict[str, list[str]]:
         add_releases(catalogue.root, name, versions)
         # A list for the axis is a choice of series, which only a later series extends.
         if axis := catalogue.matrix.subjects[name].axis:
-            last = max(Version(version).release[:2] for version in axis)
-            later = {Version(one).release[:2]: one for one in versions if Version(one).release[:2] > last}
-            add_releases(catalogue.root, name, later.values(), "axis")
+            later = _last_of_later_series(map(Version, versions), map(Version, axis))
+            add_releases(catalogue.root, name, list(map(str, later)), "axis")
     return unlisted
+
+
+def _last_of_later_series(offered: Iterable[Version], listed: Iterable[Version]) -> list[Version]:
+    """`offered` is oldest first."""
+    last = max(listed).release[:2]
+    return list({one.release[:2]: one for one in offered if one.release[:2] > last}.values())

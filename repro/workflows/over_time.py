@@ -109,8 +109,6 @@ def among_moments(
     finding = Finding.of(found, sampler, reproduction.info, lambda day: f"the releases of {day}", len(points))
     if found.status != "confirmed" or found.boundary is None:
         return finding
-    # Either side may have been judged by the runs of another day that installs the same.
-    sampler.prepare(found.boundary[:2])
     day = moments[found.boundary.after].day
     mixer = between(sampler, reproduction, lambda point: moments[point].revision, found.boundary[:2])
     mixer = replace(mixer, after=mixer.after._replace(constraints=mixer.after.constraints.changed(day=day)))
@@ -133,7 +131,7 @@ def _on_one_python(runner: Runner, constraints: Constraints, first: Moment, last
 def _to_the_release(mixer: Mixer, culprit: Culprit, day: str, least_rounds: int) -> Culprit:
     """A day may bring several releases of the package."""
     name, before, after = culprit.package, culprit.before, culprit.after
-    out = [Version(one.version) for one in index.live_releases(name) if one.date <= day and not one.yanked]
+    out = [Version(one.version) for one in index.releases(name) if one.date <= day and not one.yanked]
     inner = [str(one) for one in out if Version(before) < one < Version(after) and not one.is_prerelease]
     if not inner:
         return culprit
