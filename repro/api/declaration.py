@@ -10,6 +10,7 @@ Body = Callable[..., None]
 class Declaration(NamedTuple):
     body: Body
     report: Optional[str]
+    duplicates: List[str]
     needs: List[str]
     symptom: Symptom
     module: Optional[str]
@@ -21,6 +22,7 @@ class Declaration(NamedTuple):
     reporter: Dict[str, str]
     causes: Dict[str, str]
     note: str
+    silence_is_the_fix: str
     writer: Optional[Body]
     hides: List[str]
     distilled: bool
@@ -34,6 +36,7 @@ def case(
     *,
     needs: Union[str, Sequence[str]],
     symptom: Symptom,
+    duplicates: Union[str, Sequence[str]] = (),
     module: Optional[str] = None,
     params: Optional[Mapping[str, Sequence[Any]]] = None,
     param_needs: Optional[Mapping[Any, str]] = None,
@@ -43,6 +46,7 @@ def case(
     reporter: Optional[Mapping[str, str]] = None,
     causes: Optional[Mapping[str, str]] = None,
     note: str = "",
+    silence_is_the_fix: str = "",
     writer: Optional[Body] = None,
     hides: Union[str, Sequence[str]] = (),
     distilled: bool = False,
@@ -56,6 +60,7 @@ def case(
         return Declaration(
             body=body,
             report=report,
+            duplicates=_listed(duplicates),
             needs=_listed(needs),
             symptom=symptom,
             module=module,
@@ -67,6 +72,7 @@ def case(
             reporter=dict(reporter or {}),
             causes=dict(causes or {}),
             note=note,
+            silence_is_the_fix=silence_is_the_fix,
             writer=writer,
             hides=_listed(hides),
             distilled=distilled,

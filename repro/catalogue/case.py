@@ -41,6 +41,11 @@ class Case:
         return self.needs[0].name
 
     @property
+    def reports(self) -> list[str]:
+        """Its own, and then the duplicates."""
+        return [*filter(None, [self.declared.report]), *self.declared.duplicates]
+
+    @property
     def has_control(self) -> bool:
         return bool(self.declared.workaround or self.declared.control)
 
@@ -62,6 +67,7 @@ class Case:
         return CaseInfo(
             case=self.name,
             report=declared.report,
+            duplicates=declared.duplicates,
             distilled=declared.distilled,
             title=self.title,
             library=self.library,

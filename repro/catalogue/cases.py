@@ -48,11 +48,11 @@ class Catalogue:
         wanted = report.strip().lower()
         if url := _REPORT_URL.fullmatch(wanted):
             wanted = f"{url[1]}#{url[2]}"
-        return [case for case in self.cases if wanted in (case.name.lower(), (case.declared.report or "-").lower())]
+        return [case for case in self.cases if wanted in map(str.lower, (case.name, *case.reports))]
 
     def find(self, report: str) -> list[Case]:
         if not (found := self.about(report)):
-            names = {name for case in self.cases for name in (case.name, case.declared.report) if name}
+            names = {name for case in self.cases for name in (case.name, *case.reports)}
             raise UsageError(f"No case for {report}.{near_matches(report.lower(), sorted(names))} See `repro list`.")
         return found
 
@@ -101,8 +101,9 @@ def _mount(folder: Path) -> None:
 
 def _check(case: Case, matrix: Matrix) -> None:
     declared = case.declared
-    if declared.report is not None and not _REPORT.fullmatch(declared.report):
-        raise ValueError(f"write the report {declared.report!r} as owner/repo#number")
+    for report in [declared.report, *declared.duplicates]:
+        if report is not None and not _REPORT.fullmatch(report):
+            raise ValueError(f"write the report {report!r} as owner/repo#number")
     if not isinstance(declared.symptom, Raises | WrongValue | Hangs | Dies):
         raise ValueError("make the symptom a Raises, WrongValue, Hangs or Dies")
     subject = matrix.subjects.get(case.library) if case.needs else None

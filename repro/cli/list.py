@@ -21,7 +21,8 @@ def command(root: Path, as_json: bool) -> int:
         cases[case.name] = case.info
     width = max(map(len, cases), default=0)
     lines = [
-        f"{info.case:{width}}  {info.report or '(no tracker)'}{' (distilled)' * info.distilled}\n    {info.title}"
+        f"{info.case:{width}}  {', '.join([info.report or '(no tracker)', *info.duplicates])}"
+        f"{' (distilled)' * info.distilled}\n    {info.title}"
         for info in cases.values()
     ]
     options.show(as_json, {"cases": [*cases.values()]}, inert("\n".join(lines)))

@@ -84,6 +84,8 @@ class CellResult(msgspec.Struct, kw_only=True):
 class CaseInfo(msgspec.Struct, kw_only=True):
     case: str
     report: str | None
+    duplicates: list[str] = []
+    """Other reports of the same bug."""
     distilled: bool = False
     title: str = ""
     library: str = ""

@@ -45,9 +45,12 @@ def closed_reports(
 
 def _names(case: Case, tracker: str, repository: str, number: str) -> bool:
     """Where the source's tracker is not known, a bare number means the one that has the library's name."""
-    home, _, own = (case.declared.report or "").lower().partition("#")
     meant = (repository or tracker).lower()
-    return number == own and (meant == home if meant else home.partition("/")[2] == case.library)
+    reports = (report.lower().partition("#") for report in case.reports)
+    return any(
+        number == own and (meant == home if meant else home.partition("/")[2] == case.library)
+        for home, _, own in reports
+    )
 
 
 def _shown_on_base(runner: Runner, report: str, change: Change, flags: Constraints) -> list[Reproduction]:
