@@ -38,6 +38,9 @@ class InputDigests:
         parts = [self._worker, self._code(cell.reproduction.path), *map(self._environment, environments)]
         return Inputs(" from ".join(one.label for one in environments), digest(parts)[:DIGITS])
 
+    def of_code(self, case: Case) -> str:
+        return self._code(case.path)[:DIGITS]
+
     def _of_code(self, case: Path) -> str:
         """Scaffolding may be imported, run or read, so a module counts wherever its name is spelt, and data always."""
         used = [case, *(path for path in self._files if path.suffix != ".py" or path.stem == "__init__")]

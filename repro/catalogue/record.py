@@ -18,11 +18,13 @@ _FIX = "Restore the file from git, or delete it and run with --update."
 _RECORDABLE = [verdict for verdict in get_args(Verdict) if verdict not in UNRECORDABLE]
 
 
-class RecordFile(msgspec.Struct, forbid_unknown_fields=True):
+class RecordFile(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     schema: int
     cells: dict[str, str]
     inputs: dict[str, str] = {}
     """For each group of cells, the digest of what their verdicts came from."""
+    shams: str = ""
+    """The digest of the case when it last withstood the sham fixes."""
 
 
 class Record:
@@ -37,6 +39,12 @@ class Record:
     def came_from(self, case: str, inputs: Inputs) -> bool:
         return self._read(case).inputs.get(inputs.group) == inputs.digest
 
+    def withstood_shams(self, case: str, digest: str) -> bool:
+        return self._read(case).shams == digest
+
+    def note_shams(self, case: str, digest: str) -> None:
+        self._write(case, msgspec.structs.replace(self._read(case), shams=digest))
+
     def update(self, results: Iterable[CellResult], planned: Mapping[str, Inputs]) -> int:
         """Merge the results, and drop these cases' cells that no longer exist. Returns how many verdicts changed."""
         fresh: dict[str, dict[str, str]] = defaultdict(dict)
@@ -50,11 +58,14 @@ class Record:
             own = {key.removeprefix(case): inputs for key, inputs in planned.items() if key.startswith(f"{case}[")}
             merged = {key: line for key, line in (before.cells | lines).items() if key in own}
             changed += len({key for key, _ in before.cells.items() ^ merged.items()})
-            after = RecordFile(files.SCHEMA, _ordered(merged), _ordered(_digests(before.inputs, own, lines)))
-            if after != before:
-                files.write(self._folder / f"{case}.json", files.to_json(after))
-            self._cases[case] = after
+            inputs = _ordered(_digests(before.inputs, own, lines))
+            self._write(case, RecordFile(files.SCHEMA, _ordered(merged), inputs, before.shams))
         return changed
+
+    def _write(self, case: str, content: RecordFile) -> None:
+        if content != self._read(case):
+            files.write(self._folder / f"{case}.json", files.to_json(content))
+        self._cases[case] = content
 
     def _read(self, case: str) -> RecordFile:
         if case not in self._cases:

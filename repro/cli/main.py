@@ -19,6 +19,7 @@ COMMANDS = {
     "try": "Reproduce an issue, or run a script, test or case on every release.",
     "bisect": "Find the release or commit where a verdict changes.",
     "new": "Write a case for an issue or a script, and run it.",
+    "sham": "Try sham fixes on the cases.",
     "triage": "Identify a pasted report.",
     "report": "Merge results and write the tables.",
     "list": "List the cases.",

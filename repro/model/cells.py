@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from repro.model.artifacts import Artifact
 from repro.model.environment import Environment
-from repro.model.job import Selection
+from repro.model.job import Selection, Sham
 from repro.model.reproduction import Reproduction
 from repro.model.results import WRITER, CellResult, Param, Verdict
 from repro.model.stack import Stack
@@ -32,6 +32,7 @@ class Cell:
     test: str = ""
     suite: "Cell | None" = None
     """The run of which this test's is a part."""
+    sham: Sham | None = None
 
     @property
     def is_suite(self) -> bool:

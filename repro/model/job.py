@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -38,6 +39,16 @@ class Selection(msgspec.Struct, frozen=True):
     options: tuple[str, ...] = ()
     offline: bool = False
     """The backend gives it no network."""
+
+
+class Sham(msgspec.Struct, frozen=True):
+    """A change to one function that hides its error and mends nothing."""
+
+    file: str
+    """Below site-packages."""
+    function: str
+    line: int
+    kind: Literal["swallows", "returns"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,4 +98,5 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     is_suite: bool = False
     """Then the time limit holds for each test."""
     hang_after: float | None = None
+    sham: Sham | None = None
     memory: int = machine.CELL_MEMORY

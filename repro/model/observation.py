@@ -37,6 +37,7 @@ class Event(Raised, kw_only=True):
         "testing",
         "tested",
         "offline",
+        "shammed",
     ]
     """`ignored` is an exception that Python printed and dropped, as in `__del__`. Only scripts tell of an `exit`."""
     causes: list[Raised] = []

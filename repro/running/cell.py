@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -21,7 +21,7 @@ from repro.model.cells import Cell
 from repro.model.environment import Environment
 from repro.model.job import DEFAULT_TIMEOUT, Job, Selection
 from repro.model.judgement import Judgement
-from repro.model.observation import Event, Observation
+from repro.model.observation import Event, Frame, Observation
 from repro.model.reproduction import Tested
 from repro.packages.layout import is_library_name
 from repro.running.exclusive_run import ExclusiveRun
@@ -55,6 +55,8 @@ class CellRun:
     parts: "dict[str, CellRun]" = field(default_factory=dict)
     """Of a suite, each test's run."""
     printed: str = ""
+    frames: Sequence[Frame] = ()
+    """Those of its first exception."""
 
 
 class CellRunner:
@@ -82,6 +84,10 @@ class CellRunner:
         for seed in range(cell.seed * count, (cell.seed + 1) * count):
             seen = self._observe(cell, msgspec.structs.replace(job, seed=seed), worker, exclusive_run)
             _check_origins(environment, layers, seen)
+            if cell.sham and not seen.saw("shammed"):
+                raise HarnessError(
+                    f"The sham in {cell.sham.file} was never loaded. Report this as a fault of rl-repro."
+                )
             runs.append((cell.reproduction.judge(cell, self._without_appendices(seen), tested), seen))
             if intermittent and runs[-1][0].verdict == "bug":
                 break
@@ -133,6 +139,7 @@ class CellRunner:
             shown.seconds,
             shown.files,
             printed=shown.printed,
+            frames=failure.frames if failure else (),
         )
 
     def _observe(self, cell: Cell, job: Job, worker: Worker, exclusive_run: ExclusiveRun) -> Observation:
@@ -187,6 +194,7 @@ class CellRunner:
             writes=cell.writes,
             timeout=options.timeout or task.timeout or DEFAULT_TIMEOUT,
             hang_after=task.hang_after,
+            sham=cell.sham,
         )
 
     def _without_appendices(self, seen: Observation) -> Observation:

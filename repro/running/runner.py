@@ -20,6 +20,7 @@ from repro.catalogue.cases import Catalogue
 from repro.judging.verdicts import given_control, given_writer
 from repro.model.cells import Cell, with_suites
 from repro.model.judgement import Judgement
+from repro.model.observation import Frame
 from repro.model.results import CellResult
 from repro.packages import archives
 from repro.packages.cache import Cache
@@ -110,6 +111,9 @@ class Runner:
 
     def printed(self, cell: Cell) -> str:
         return self._outcome(cell).printed
+
+    def frames(self, cell: Cell) -> Sequence[Frame]:
+        return self._outcome(cell).frames
 
     def is_finished(self, cell: Cell) -> bool:
         future = self._outcomes.future(cell)

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any, Dict, NoReturn
 
-from repro.worker import environments, folders, processes, watch, zygote
+from repro.worker import environments, folders, processes, sham, watch, zygote
 from repro.worker.zygote_pool import ZygotePool
 
 
@@ -41,6 +41,8 @@ class Supervisor:
             own = None if parent.environment else str(folder / "env")
             if own:
                 environments.create(own, job["layers"], job["hides"], job["copied"], bool(job["script"]))
+            if own and job["sham"]:
+                sham.install(os.path.join(own, environments.SITE), job["sham"])
             started = time.monotonic()
             child = parent.fork({"job": str(folder), "environment": own}, [])
             try:

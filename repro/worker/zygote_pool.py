@@ -142,7 +142,11 @@ class ZygotePool:
             return
         if not self._stack.start(self._bare, self._preload, STACK_IMPORT_SECONDS):
             raise WorkerFault("the stack cannot be imported: " + self._stack.failure)
-        shadowed = self._stack.modules.intersection(job["provides"] + environments.modules_of(job["hides"]))
+        shammed = [job["sham"]["file"].partition("/")[0].partition(".")[0]] if job["sham"] else []
+        shadowed = self._stack.modules.intersection(job["provides"] + environments.modules_of(job["hides"]) + shammed)
+        if shammed:
+            yield self._bare if shadowed else self._stack
+            return
         parent, imports = (self._bare, self._preload) if shadowed else (self._stack, [])
         imports = imports + job["imports"]
         with self._subject(json.dumps([job["layers"], job["hides"], job["variables"], imports])) as subject:
