@@ -3,14 +3,17 @@
 python -m benchmarks.issues --out=DIR [--texts=DIR] [--half=seen|unseen]
 
 issues.csv lists the reports and their last outcomes. Whether one holds code that can run is model-labelled.
-Each is read from GitHub, or from `owner+repo+number.md` below --texts. Each answer is kept in DIR, and no report is
-tried twice.
+Each is read from GitHub, or from `owner+repo+number.md` below --texts. A text whose day is listed is served on loopback
+as GitHub would serve it. Each answer is kept in DIR, and no report is tried twice.
 """
 
 import csv
 import json
+import os
 import subprocess
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import click
@@ -30,7 +33,8 @@ def main(out: Path, texts: Path | None, half: str | None) -> None:
     for row in rows:
         name = row["report"].replace("/", "+").replace("#", "+")
         if not (path := out / f"{name}.json").exists():
-            path.write_text(json.dumps(_tried(next(texts.rglob(f"{name}.md")) if texts else row["report"])))
+            text = next(texts.rglob(f"{name}.md")) if texts else None
+            path.write_text(json.dumps(_served(row, text) if text and row["opened"] else _tried(text or row["report"])))
         answer = json.loads(path.read_text())
         row["reproduced_on"] = answer["reproduced_on"]
         print(row["report"], row["can_run"], f"{answer['seconds']} s", answer["summary"]["reason"][:200], flush=True)
@@ -41,9 +45,31 @@ def main(out: Path, texts: Path | None, half: str | None) -> None:
         print(f"reproduced {sum(bool(row['reproduced_on']) for row in some)} of {len(some)}: {words}")
 
 
-def _tried(issue: Path | str) -> dict[str, object]:
-    started = time.perf_counter()
-    done = subprocess.run([PROGRAMS / "repro", "try", issue, "--json"], capture_output=True, text=True)
+def _served(row: dict[str, str], text: Path) -> dict[str, object]:
+    title, _, body = text.read_text().removeprefix("# ").partition("\n")
+    issue = {"title": title, "body": body, "user": {"login": "reporter"}, "created_at": f"{row['opened']}T12:00:00Z"}
+
+    class Tracker(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps([] if "/comments" in self.path else issue).encode())
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Tracker) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {"GITHUB_API_URL": f"http://127.0.0.1:{server.server_port}", "GITHUB_TOKEN": "", "GH_TOKEN": ""}
+        # Under its own number, a report that has a case would run that case.
+        answer = _tried(f"{row['report'].partition('#')[0]}#0", **settings)
+        server.shutdown()
+    return answer
+
+
+def _tried(issue: Path | str, **settings: str) -> dict[str, object]:
+    started, command = time.perf_counter(), [str(PROGRAMS / "repro"), "try", str(issue), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
     refused = {"reproduced_on": None, "summary": {"reason": done.stderr.strip().rpartition("\n")[2]}}
     return (json.loads(done.stdout) if done.stdout else refused) | {"seconds": round(time.perf_counter() - started)}
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from repro.issues.easing import eased
 from repro.issues.names import Importer, defined_and_missing
+from repro.issues.remarks import tells_a_value
 from repro.issues.snippets import Snippet, echoing
 from repro.issues.tracebacks import Failure
 from repro.sources.imports import syntax_tree
@@ -32,7 +33,11 @@ class Draft(NamedTuple):
 
 
 def drafts_of(
-    snippets: Sequence[Snippet], failures: Sequence[Failure], importer: Importer, is_one_program: bool = False
+    snippets: Sequence[Snippet],
+    failures: Sequence[Failure],
+    importer: Importer,
+    is_one_program: bool = False,
+    has_output: bool = False,
 ) -> list[Draft]:
     """Each comes eased first, and then as it was written, in case the bug needs what that takes away."""
     groups = [snippets] if is_one_program else [*_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]), snippets]
@@ -49,6 +54,7 @@ def drafts_of(
 
     drafts = []
     for draft in sorted(whole.values(), key=rank)[:DRAFT_LIMIT]:
+        draft = draft if failures else _with_values_printed(draft, has_output)
         code, edits = eased(draft.code)
         drafts += [draft.edited(code, *edits), draft] if edits else [draft]
     return drafts
@@ -69,6 +75,24 @@ def _joined(group: Sequence[Snippet]) -> Draft:
     edits = [edit for snippet in group for edit in snippet.edits]
     edits += [f"joined {len(group)} blocks"] if len(group) > 1 else []
     return Draft("\n".join(snippet.code for snippet in group), tuple(dict.fromkeys(edits)))
+
+
+def _with_values_printed(draft: Draft, has_output: bool) -> Draft:
+    """As a notebook or a prompt would, for code that prints nothing by itself or has the value in a comment."""
+    body, lines = syntax_tree(draft.code.encode()).body, draft.code.encode().split(b"\n")
+    is_silent, edits = "print" not in draft.code, list[str]()
+    for node in reversed(body):
+        text, last, end = ast.unparse(node), (node.end_lineno or 1) - 1, node.end_col_offset or 0
+        if not isinstance(node, ast.Expr) or isinstance(node.value, ast.Constant) or echoing(text) == text:
+            continue
+        is_shown = not isinstance(node.value, ast.Call) or (node is body[-1] and has_output)
+        if (is_silent and is_shown) or tells_a_value(lines[last][end:].decode().partition("#")[2].strip()):
+            lines[last] = lines[last][:end] + b"))" + lines[last][end:]
+            first = lines[node.lineno - 1]
+            opening = b"print(repr(" if not isinstance(node.value, ast.Tuple) else b"print(("
+            lines[node.lineno - 1] = first[: node.col_offset] + opening + first[node.col_offset :]
+            edits.insert(0, f"printed the value of `{text[:60]}`")
+    return draft.edited(b"\n".join(lines).decode(), *edits)
 
 
 def _value_for(name: str) -> str:

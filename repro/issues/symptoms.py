@@ -6,23 +6,17 @@ from dataclasses import replace
 
 from repro.issues.blocks import Block
 from repro.issues.places import Packages
+from repro.issues.remarks import FACT, failing_lines, is_a_wish, values_in_comments, values_in_sentences
 from repro.issues.snippets import Snippet
 from repro.issues.tracebacks import Failure
 from repro.judging import printed
 from repro.judging.reported import Reported, ReportedError, ReportedOutput, message_pattern
 
 ERROR_LIMIT = 20
-_WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
-_FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
 _WISHED_ERROR = re.compile(r"\b(?:[Ss]hould|[Ee]xpect\w*|instead of|rather than)\b[^.]{0,60}?\b([A-Z]\w{0,60}Error)\b")
 _IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
-_COMMENTED_PRINT = re.compile(r"(?m)^\s*print\(.*\)\s*#\s*(.+)")
-_TOLD_VALUE = re.compile(r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?)\b:?|^[-=]?>+)\s*(.+)")
-_REMARK = re.compile(r"(?i)[,;(]?\s*\b(and )?(but|should|expected|instead|not|wrong)\b.*")
 _WARNING = re.compile(r"\b([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
 _NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
-_LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]+\)|\[[-\d., ]+\]"
-_CONDITION = re.compile(r"(?i)\b(if|when|without|with|after|before|in version)\b")
 _ABOUT_THE_MACHINE = re.compile(r"(?i)^\W*(system info|versions\W*$)|\bpip (freeze|list)\b")
 _VERSION_LINE = re.compile(r"\W*[A-Za-z][\w -]{0,40}[:= ]+v?\d+\.\d+\.\d")
 # People quote these without their type.
@@ -42,7 +36,7 @@ def reported_in(
     code: str,
 ) -> Reported:
     """`code` is the script that will run."""
-    wished = [found[1] for found in _WISHED_ERROR.finditer(text) if not _FACT.search(found[0])]
+    wished = [found[1] for found in _WISHED_ERROR.finditer(text) if not FACT.search(found[0])]
     unwished = [
         one for one in failures if one.frames or one.type not in wished or text.count(one.type) > wished.count(one.type)
     ]
@@ -52,15 +46,18 @@ def reported_in(
     # "Error: " is a word that people put before any message.
     if any(error.file or error.type not in ("Error", "Exception") for error in errors):
         return Reported(errors)
-    prose = _WISHED_ERROR.sub(lambda found: found[0] if _FACT.search(found[0]) else "", text)
+    prose = _WISHED_ERROR.sub(lambda found: found[0] if FACT.search(found[0]) else "", text)
     for block, snippet in pieces:
         prose = prose.replace(block.text, "") if snippet and block.kind != "inline" else prose
     comments = re.findall(r"#(.*)", code)
     # Logs are full of warnings that are not the point.
     warned = _WARNING.findall(text) if "warn" in text.strip().partition("\n")[0].lower() else []
-    outputs = [*_outputs(pieces, code), *_told_by_name(prose, code)]
+    told = [*values_in_comments(code), *values_in_sentences(prose, code)]
+    outputs = [*_outputs(pieces), *(one.output for one in told if one.is_sure)]
     return Reported(
         outputs=tuple(output for output in outputs if printed.says_something(output.wrong)),
+        hinted=tuple(one.output for one in told if not one.is_sure and printed.says_something(one.output.wrong)),
+        failing_lines=failing_lines(prose, code),
         warnings=tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warned[:ERROR_LIMIT]),
         prose=" ".join(" ".join([prose, *comments]).replace("`", "").split()),
         is_a_crash=bool(_CRASH.search(prose)),
@@ -88,53 +85,26 @@ def _untyped(text: str) -> Iterator[ReportedError]:
         yield from (ReportedError(kind, message) for message in dict.fromkeys(re.findall(pattern, text)))
 
 
-def _outputs(pieces: Sequence[tuple[Block, Snippet | None]], code: str) -> Iterator[ReportedOutput]:
+def _outputs(pieces: Sequence[tuple[Block, Snippet | None]]) -> Iterator[ReportedOutput]:
     shown = [block for block, snippet in pieces if not snippet and block.kind in ("fenced", "output")]
     shown = [block for block in shown if not _describes_the_machine(block)]
-    wished = [_lines(block) for block in shown if _is_a_wish(block.lead)]
+    wished = [_lines(block) for block in shown if is_a_wish(block.lead)]
     for block in shown:
-        if not _is_a_wish(block.lead) and (wrong := _lines(block)) not in wished:
+        if not is_a_wish(block.lead) and (wrong := _lines(block)) not in wished:
             yield ReportedOutput(wrong, next((right for right in wished if len(right) == len(wrong)), ()))
     for _, snippet in pieces:
         if snippet and snippet.output:
             yield ReportedOutput(printed.lines_in(snippet.output), is_scattered=True)
     for block, _ in pieces:
         clause = re.split(r"[.,;] ", block.lead)[-1]
-        if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not _is_a_wish(clause):
+        if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not is_a_wish(clause):
             yield ReportedOutput(printed.lines_in(block.text))
-    # A bare value in a comment may as well be the right one.
-    told = [
-        _REMARK.sub("", found[1])
-        for comment in _COMMENTED_PRINT.findall(code)
-        if (found := _TOLD_VALUE.search(comment)) and not _is_a_wish(comment[: found.start(1)])
-    ]
-    if len(told) >= sum(bool(_WISH.search(comment)) for comment in _COMMENTED_PRINT.findall(code)):
-        yield ReportedOutput(printed.lines_in("\n".join(told)), is_scattered=True)
 
 
 def _describes_the_machine(block: Block) -> bool:
     lines = [line for line in block.text.split("\n") if line.strip()]
     is_a_list = len(lines) > 1 and 2 * sum(bool(_VERSION_LINE.match(line)) for line in lines) > len(lines)
     return is_a_list or bool(_ABOUT_THE_MACHINE.search(block.lead))
-
-
-def _told_by_name(prose: str, code: str) -> Iterator[ReportedOutput]:
-    """As in "the `total` that I get is 0", where that is all that the code prints."""
-    if code.count("print(") != 1 or not (shown := re.search(r"(?m)^print\(([\w.\[\]']+)\)", code)):
-        return
-    for sentence in re.split(r"(?<=[.!?])\s|\n", prose):
-        found = re.search(rf"`{re.escape(shown[1])}`+([^`,]{{0,40}}) (?:is|was) (?:always )?`*({_LITERAL})", sentence)
-        if found and not (_WISH.search(sentence[: found.end()]) or _CONDITION.search(sentence)):
-            yield ReportedOutput(printed.lines_in(found[2]))
-
-
-def _is_a_wish(words: str) -> bool:
-    """Whether what follows them is the right value. In "I expect 3 but get:" it is not."""
-    wishes = list(_WISH.finditer(words))
-    if not wishes:
-        return False
-    rest = words[wishes[-1].end() :]
-    return not (_FACT.search(rest) and re.search(r"(?i)\b(but|actual\w*|however|instead)\b|[,;.] ", rest))
 
 
 def _lines(block: Block) -> printed.Lines:

@@ -14,6 +14,7 @@ PATTERN_LIMIT = 80
 # Python and array libraries word these the same wherever they arise, so their numbers are all that tells them apart.
 STOCK_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|empty range")
 SHORTEST_TELLING = 20
+ASSERTION = re.compile(r"(\w+\.)*assert")
 _ABOUT_A_CALL = re.compile(r"^(?:\w+\.)*(\w+\(\) (?:got|takes|missing))")
 _SUGGESTION = re.compile(r"\.? Did you (mean|forget).*")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -55,6 +56,8 @@ class Circumstances(NamedTuple):
     """The script's line, if it was raised there."""
     passes_subject: bool
     is_a_lack: bool
+    statement: str = ""
+    """The script's last line that it passed through."""
 
 
 @dataclass(frozen=True)
@@ -122,17 +125,22 @@ class ReportedOutput:
 class Reported:
     errors: tuple[ReportedError, ...] = ()
     outputs: tuple[ReportedOutput, ...] = ()
+    hinted: tuple[ReportedOutput, ...] = ()
+    """Outputs that count only on the reporter's own release."""
+    failing_lines: frozenset[str] = frozenset()
+    """The script's lines that the reporter says fail."""
     warnings: tuple[str, ...] = ()
     """Patterns."""
     prose: str = ""
     """If it pasted no exception: its text without the code, which may still quote a message."""
     is_a_crash: bool = False
     takes_hints: bool = False
-    """On the reporter's own release, their own `assert` counts too, and an exception that they only name."""
+    """On the reporter's own release, their own `assert` counts too, and an exception that they name or place."""
 
     @property
     def is_definite(self) -> bool:
-        return bool(self.errors or self.outputs or self.warnings or self.is_a_crash)
+        fails_an_assertion = any(map(ASSERTION.match, self.failing_lines))
+        return bool(self.errors or self.outputs or self.warnings or self.is_a_crash or fails_an_assertion)
 
     def misses(self, module: str) -> bool:
         return any(re.match(rf"No module named \W?{re.escape(module)}\b", error.message) for error in self.errors)
@@ -146,11 +154,16 @@ class Reported:
         quoted = " ".join(event.message.partition("\n")[0].replace("`", "").split())[:PATTERN_LIMIT]
         if len(quoted) >= SHORTEST_TELLING and quoted in self.prose:
             return True
+        is_own_assertion = event.type == "AssertionError" and ASSERTION.match(where.statement) is not None
+        # The expression of an assertion may call the library, which has assertions of its own.
+        is_own_assertion = is_own_assertion and not where.passes_subject
+        is_marked = where.statement in self.failing_lines
+        if is_own_assertion and is_marked:
+            return True
         if not self.takes_hints or where.is_a_lack or self.outputs:
             return False
-        is_own_assertion = event.type == "AssertionError" and (where.own_line or "").startswith("assert")
-        is_named = event.type.endswith("Error") and event.type != "Error" and event.type in self.prose
-        return is_own_assertion or (is_named and where.passes_subject)
+        named = set(re.findall(r"\b[A-Z]\w+Error\b", self.prose))
+        return is_own_assertion or (where.passes_subject and (event.type in named or (is_marked and not named)))
 
     def shown_in_output(self, seen: Observation) -> str:
         """In words; empty if it is not."""

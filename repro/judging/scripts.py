@@ -79,11 +79,11 @@ class _Run:
             return False
         if failure is None:
             return self.rules.reported.is_a_crash and self.seen.signal in _CRASHES
-        own_line, lack = None, lack_in(failure)
-        if failure.frames and self._is_own(last := failure.frames[-1]):
-            own_line = "".join(self.rules.lines[(last.line or 1) - 1 :][:1]).strip()
+        lack, own = lack_in(failure), [frame for frame in failure.frames if self._is_own(frame)]
+        statement = "".join(self.rules.lines[(own[-1].line or 1) - 1 :][:1]).strip() if own else ""
+        own_line = statement if own and own[-1] is failure.frames[-1] else None
         is_the_subjects = self._passes_subject(failure.frames) or bool(lack and is_within(lack.module, self.subject))
-        return self.rules.reported.names(failure, Circumstances(own_line, is_the_subjects, lack is not None))
+        return self.rules.reported.names(failure, Circumstances(own_line, is_the_subjects, lack is not None, statement))
 
     def _is_failure(self, event: Event) -> bool:
         if event.kind == "exit":

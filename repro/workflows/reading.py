@@ -105,7 +105,9 @@ class Reading:
         packages = [revision.name, *(one.name for one in self.involved if one.name != revision.name)]
         needed = sorted(need for one in self.involved[:1] for need in one.needs if need in self._matrix.rules)
         importer = Importer(self._matrix, self.issue.text, packages, needed, lambda name: self._sources(name, revision))
-        drafts = drafts_of(self._snippets, self._report.failures, importer, self.issue.notebook is not None)
+        is_a_notebook = self.issue.notebook is not None
+        has_output = any(not snippet and block.kind in ("fenced", "output") for block, snippet in self._pieces)
+        drafts = drafts_of(self._snippets, self._report.failures, importer, is_a_notebook, has_output)
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
 
     def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
@@ -212,7 +214,8 @@ class Reading:
 def _on(reported: Reported, revision: Revision, is_the_reporters: bool) -> Reported:
     """Scripts print the library's version, which must not make the next release look fixed."""
     outputs = [
-        replace(one, wrong=printed.lines_in("\n".join(one.wrong), revision.subject.id)) for one in reported.outputs
+        replace(one, wrong=printed.lines_in("\n".join(one.wrong), revision.subject.id))
+        for one in (*reported.outputs, *(reported.hinted if is_the_reporters else ()))
     ]
     kept = tuple(one for one in outputs if printed.says_something(one.wrong))
     return replace(reported, outputs=kept, takes_hints=is_the_reporters)

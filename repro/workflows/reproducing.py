@@ -127,6 +127,11 @@ class Search:
     def _narrowed(self, run: Run, reported: Reported) -> Run:
         """A hint was enough on the reporter's release. On others, only the same exception is."""
         matrix = self.reading.runner.catalogue.matrix
+        if run.result.detail.startswith("it prints"):
+            # A shorter reading of the report might also fit a release that is fixed.
+            lines = printed.lines_in(self.reading.runner.printed(run.cell))
+            shown = [one for one in reported.outputs if one.is_in(lines)][:1]
+            return _reporting(run, replace(reported, outputs=tuple(shown))) if shown else run
         if reported.errors or not run.result.traceback or run.result.detail.startswith(("AssertionError", "it ")):
             return run
         failures = parse(lines_of(run.result.traceback), matrix.message_appendix).failures[-1:]

@@ -1,6 +1,7 @@
 """What counts as the reporter's own symptom."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -90,11 +91,52 @@ def test_a_suggested_pattern_keeps_backticks_and_leaves_a_random_value_open():
         ("", "print(f())\n\n# Prints [1] and not [0]", [("[1]",)]),
         ("The `total` that I get is 0.", "print(total)", [("0",)]),
         ("I would expect that `total` is 3. Without the wrapper `total` is 3.", "print(total)", []),
+        ("", "print(f())  # False, should be True", [("False",)]),
+        ("", "print(f())  # should be 3 but is 7", [("7",)]),
+        ("", "print(f())  # 3, as expected", []),
+        ("", "print(f())  # 3 (expected)", []),
+        ("", "print(g())  # 3\nprint(f())  # 7 <- wrong", [("3", "7"), ("7",)]),
+        ("# contains returns False when it is given a list", "print(f())", [("False",)]),
+        ("# Odd\nWithout the wrapper it returns True.", "print(f())", []),
         ("```\n>>> lib.f()\n7\n```", "", [("7",)]),
     ],
 )
 def test_the_value_that_was_wished_for_is_no_symptom(text, code, wrong):
     assert [output.wrong for output in reported(text, code).outputs] == wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "hinted"),
+    [
+        ("", "print(g())  # 2\nprint(f())  # (3,)", [("2", "(3,)")]),
+        ("", "print(g())  # 2\nprint(f())", []),
+        ("", "print(f())  # the shape", []),
+        ("# Odd\nIts shape is an empty tuple instead of the size.", "print(f())", [("()",)]),
+        ("# Odd\nI expect that it returns 3.", "print(f())", []),
+    ],
+)
+def test_a_value_that_may_be_the_right_one_is_only_a_hint(text, code, hinted):
+    found = reported(text, code)
+    assert ([output.wrong for output in found.hinted], found.is_definite) == (hinted, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "failure", "on_own_release", "on_another"),
+    [
+        ("", "assert f() == 3  # fails", "AssertionError", True, True),
+        ("The last assertion fails.", "np.testing.assert_equal(f(), 3)", "AssertionError", True, True),
+        ("This passes, and it must not.", "assert f() == 7", "AssertionError", True, False),
+        ("", "f()  # crashes here", "KeyError", True, False),
+        ("It raises a TypeError.", "f()  # crashes here", "KeyError", False, False),
+        ("", "f()  # should raise an error", "KeyError", False, False),
+        ("", "f()  # no error", "KeyError", False, False),
+    ],
+)
+def test_a_line_that_is_said_to_fail(text, line, failure, on_own_release, on_another):
+    found, where = reported(text, line), Circumstances(None, failure != "AssertionError", False, line)
+    assert replace(found, takes_hints=True).names(raised(failure), where) == on_own_release
+    assert found.names(raised(failure), where) == on_another
+    assert not found.names(raised(failure), where._replace(statement="assert ready"))
 
 
 def test_noise_is_set_aside_and_a_value_beside_it_is_not():

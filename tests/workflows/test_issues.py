@@ -184,3 +184,10 @@ def test_a_report_that_only_prints_and_names_no_value_is_not_reproduced_but_show
     code, answer = tried(project, "This looks odd with toylib 1.1:\n```\nimport toylib\nprint(toylib.FORMAT)\n```")
     assert (code, answer["reproduced_on"]) == (3, None)
     assert answer["printed"] == [{"releases": ["1.1"], "lines": ["1"]}, {"releases": ["1.15"], "lines": ["2"]}]
+
+
+def test_a_value_in_a_comment_counts_on_the_reporters_release_alone(project):
+    code = "```\nimport toylib\ntoylib.FORMAT  # 1\ntoylib.add(1, 2), 4  # (3, 4)\n```"
+    answer = tried(project, f"Odd with toylib 1.1:\n{code}")[1]
+    assert (answer["reproduced_on"], answer["fixed_in"], len(answer["edits"])) == ("1.1", "1.2", 2)
+    assert tried(project, f"Odd with toylib 1.2:\n{code}")[0] == 3

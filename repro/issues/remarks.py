@@ -1,0 +1,102 @@
+"""What a reporter says of their own code, in its comments and in sentences: a value, or that a line fails."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from repro.judging import printed
+from repro.judging.reported import ASSERTION, ReportedOutput
+from repro.sources.imports import syntax_tree
+
+WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
+FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
+_LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]*\)|\[[-\d., ]*\]"
+_EMPTY = {"tuple": "()", "list": "[]", "dict": "{}", "dictionary": "{}"}
+_COMMENTED_PRINT = re.compile(r"(?m)^\s*print\(.*\)\s*#\s*(.+)")
+_TOLD_VALUE = re.compile(
+    r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?|but (?:it )?is)\b:?|^[-=]?>+)\s*(.+)"
+)
+_OBJECTION = re.compile(r"(?i)[\s,;(<!-]*\b(and )?(but|should|expected|instead|not|wrong|incorrect|unexpected|bug)\b.*")
+_STARTS_WITH_A_VALUE = re.compile(rf"(?:{_LITERAL}|[\[({{'\"]|[\w.]+\()")
+_CONDITION = re.compile(r"(?i)\b(if|when|without|with|after|before|in version)\b")
+_STATED_VALUE = re.compile(
+    rf"\b(?:returns|prints|gives|outputs|yields|evaluates to) (?:always )?`*({_LITERAL})"
+    rf"|\b(?:is|returns|prints|gives) an empty ({'|'.join(_EMPTY)})\b"
+)
+_FAILS = re.compile(r"(?i)\b(fail\w*|\w*errors?|raises?|throws?|crash\w*|exception)\b")
+_DENIED = re.compile(r"(?i)\b(no|not|never|without|should|would|expect\w*)\b|n't")
+_ASSERTION_FAILS = re.compile(r"(?i)\bassert\w*\W+(\w+\W+){0,4}fail|\bfail\w*\W+(\w+\W+){0,3}assert")
+
+
+class Told(NamedTuple):
+    output: ReportedOutput
+    is_sure: bool
+    """Otherwise it may as well be the right value, which the reporter's own release would not print."""
+
+
+def is_a_wish(words: str) -> bool:
+    """Whether what follows them is the right value. In "I expect 3 but get:" it is not."""
+    wishes = list(WISH.finditer(words))
+    if not wishes:
+        return False
+    rest = words[wishes[-1].end() :]
+    return not (FACT.search(rest) and re.search(r"(?i)\b(but|actual\w*|however|instead)\b|[,;.] ", rest))
+
+
+def tells_a_value(comment: str) -> bool:
+    return bool(_STARTS_WITH_A_VALUE.match(comment) or _TOLD_VALUE.search(comment))
+
+
+def values_in_comments(code: str) -> Iterator[Told]:
+    """The fullest reading first."""
+    comments = _COMMENTED_PRINT.findall(code)
+    values = [value for comment in comments if (value := _value_in(comment))]
+    sure = [text for text, is_sure in values if is_sure]
+    if len(sure) >= sum(bool(WISH.search(comment)) for comment in comments):
+        # A bare value proves something only if it leaves nothing that is printed unsaid.
+        readings = [[text for text, _ in values]] if sure or len(values) == code.count("print(") else []
+        for texts in dict.fromkeys(map(tuple, [*readings, sure])):
+            yield Told(ReportedOutput(printed.lines_in("\n".join(texts)), is_scattered=True), bool(sure))
+
+
+def values_in_sentences(prose: str, code: str) -> Iterator[Told]:
+    """Where the code prints one thing: "the `total` that I get is 0", or "it returns False"."""
+    if code.count("print(") != 1 or not (shown := re.search(r"(?m)^print\((?:([\w.\[\]']+)\))?", code)):
+        return
+    named = rf"`{re.escape(shown[1] or '(none)')}`+[^`,]{{0,40}} (?:is|was) (?:always )?`*({_LITERAL})"
+    for number, sentence in enumerate(re.split(r"(?<=[.!?])\s|\n", prose.strip())):
+        by_name = re.search(named, sentence)
+        found = by_name or _STATED_VALUE.search(sentence)
+        if found and not WISH.search(sentence[: found.end()]):
+            value = found[1] or _EMPTY[found[2]]
+            is_the_title = number == 0 and sentence.startswith("# ")
+            is_sure = is_the_title or bool(by_name and not _CONDITION.search(sentence))
+            yield Told(ReportedOutput(printed.lines_in(value)), is_sure)
+
+
+def failing_lines(prose: str, code: str) -> frozenset[str]:
+    """Those that a comment beside or above them says fail; and the last assertion, if a sentence says so."""
+    lines, marked = ["", *(line.strip() for line in code.split("\n"))], set()
+    simple = [
+        node for node in ast.walk(syntax_tree(code.encode())) if isinstance(node, ast.Expr | ast.Assign | ast.Assert)
+    ]
+    for node in simple:
+        own, above = lines[node.lineno : (node.end_lineno or node.lineno) + 1], lines[node.lineno - 1]
+        comment = own[-1].partition(" #")[2] or (above if above.startswith("#") else "")
+        if _FAILS.search(comment) and not _DENIED.search(comment):
+            marked.update(own)
+    assertions = [line for line in lines if ASSERTION.match(line)]
+    return frozenset([*marked, *(assertions[-1:] if _ASSERTION_FAILS.search(prose) else ())])
+
+
+def _value_in(comment: str) -> tuple[str, bool] | None:
+    """And whether the comment says that this is what comes out."""
+    if (found := _TOLD_VALUE.search(comment)) and not is_a_wish(comment[: found.start(1)]):
+        return _OBJECTION.sub("", found[1]), True
+    if not _STARTS_WITH_A_VALUE.match(comment):
+        return None
+    value = _OBJECTION.sub("", comment)
+    # "3 (expected)" and "3, as expected" agree with the value.
+    objects = value != comment and not re.search(r"(?i)\b(expected|should)\W*$", comment)
+    return value, objects
