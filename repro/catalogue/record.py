@@ -21,6 +21,8 @@ _RECORDABLE = [verdict for verdict in get_args(Verdict) if verdict not in UNRECO
 class RecordFile(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     schema: int
     cells: dict[str, str]
+    causes: dict[str, str] = {}
+    """Of the cells that are `other` or `blocked`."""
     inputs: dict[str, str] = {}
     """For each group of cells, the digest of what their verdicts came from."""
     shams: str = ""
@@ -36,6 +38,9 @@ class Record:
         verdict, _, signature = self._read(case).cells.get(cell_id.removeprefix(case), "").partition(": ")
         return Expectation(cast(Verdict, verdict), signature) if verdict else None
 
+    def cause(self, case: str, cell_id: str) -> str:
+        return self._read(case).causes.get(cell_id.removeprefix(case), "")
+
     def came_from(self, case: str, inputs: Inputs) -> bool:
         return self._read(case).inputs.get(inputs.group) == inputs.digest
 
@@ -47,19 +52,22 @@ class Record:
 
     def update(self, results: Iterable[CellResult], planned: Mapping[str, Inputs]) -> int:
         """Merge the results, and drop these cases' cells that no longer exist. Returns how many verdicts changed."""
-        fresh: dict[str, dict[str, str]] = defaultdict(dict)
+        fresh: dict[str, dict[str, CellResult]] = defaultdict(dict)
         for result in results:
             if result.verdict not in UNRECORDABLE:
-                line = f"{result.verdict}: {result.signature}" if result.signature else result.verdict
-                fresh[result.case][result.id.removeprefix(result.case)] = line
+                fresh[result.case][result.id.removeprefix(result.case)] = result
         changed = 0
-        for case, lines in fresh.items():
+        for case, ran in fresh.items():
             before = self._read(case)
             own = {key.removeprefix(case): inputs for key, inputs in planned.items() if key.startswith(f"{case}[")}
-            merged = {key: line for key, line in (before.cells | lines).items() if key in own}
-            changed += len({key for key, _ in before.cells.items() ^ merged.items()})
-            inputs = _ordered(_digests(before.inputs, own, lines))
-            self._write(case, RecordFile(files.SCHEMA, _ordered(merged), inputs, before.shams))
+            lines = {key: ": ".join(filter(None, (one.verdict, one.signature))) for key, one in ran.items()}
+            cells, causes = (
+                _ordered({key: text for key, text in merged.items() if key in own and text})
+                for merged in (before.cells | lines, before.causes | {key: one.cause for key, one in ran.items()})
+            )
+            changed += len({key for key, _ in before.cells.items() ^ cells.items()})
+            inputs = _ordered(_digests(before.inputs, own, ran))
+            self._write(case, RecordFile(files.SCHEMA, cells, causes, inputs, before.shams))
         return changed
 
     def _write(self, case: str, content: RecordFile) -> None:

@@ -59,14 +59,16 @@ def command(
     ctx.obj = root
     arguments = ("--matrix=full", "--update", f"--backend={backend}", "-k", f"{path.stem}[")
     ctx.invoke(run.command, out=str(out), timeout=given.timeout, arguments=arguments)
-    is_shown = any(
-        cell.verdict == "bug" and cell.case == path.stem for cell in load_results(out / "results.json").cells
-    )
+    cells = [cell for cell in load_results(out / "results.json").cells if cell.case == path.stem]
+    is_shown = any(cell.verdict == "bug" for cell in cells)
     advice = (
         "Read it before you run it uncontained, and assert at its end that the work was done."
         if is_shown
         else "But no cell of the matrix shows the bug. Add to its `needs` what `repro try` ran it with."
     )
+    if is_shown and any(cell.verdict in ("other", "blocked") for cell in cells):
+        advice += " Some releases give no answer: bound `needs` if they lack the feature, and else give `causes`."
+    advice += " After an edit, record it again with `repro run --matrix=full --changed --update`."
     click.echo(f"The case is {os.path.relpath(path)}. {advice}")
     return 0 if is_shown else 3
 

@@ -15,18 +15,23 @@ from repro.support.errors import UsageError
 
 
 @click.command("report")
-@click.argument("paths", metavar="RESULTS...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("paths", metavar="[RESULTS]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), default="results", metavar="DIR", show_default=True)
+@click.option("--record", is_flag=True, help="Make the tables from the record, in place of results.")
 @click.option("--matrix", type=click.Choice(["core", "full"]), help="Fail unless every cell of this matrix is there.")
 @click.option("--news", is_flag=True, help="Print, as Markdown, only what needs attention.")
 @options.as_json
 @click.pass_obj
-def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, news: bool, as_json: bool) -> int:
+def command(
+    root: Path, paths: tuple[Path, ...], out: Path, record: bool, matrix: str | None, news: bool, as_json: bool
+) -> int:
     """Merge results.json files, or folders of them, and write the tables.
 
     Exits 1 if a verdict differs from the record, or if a cell is missing or there twice."""
     outputs.check_replaceable(out)
-    parts = [load_results(file) for file in _files_in(paths)]
+    if record == bool(paths):
+        raise UsageError("Name the results of a run, or else pass --record.")
+    parts = [_recorded(Catalogue(root))] if record else [load_results(file) for file in _files_in(paths)]
     merged = _merge(parts)
     absent = _absent_shards(parts)
     if matrix:
@@ -55,6 +60,12 @@ def command(root: Path, paths: tuple[Path, ...], out: Path, matrix: str | None, 
     return 1 if any(problems) else 0
 
 
+def _recorded(catalogue: Catalogue) -> Results:
+    from repro.workflows.recorded import recorded_results
+
+    return recorded_results(catalogue, catalogue.cases)
+
+
 def _files_in(paths: Sequence[Path]) -> list[Path]:
     found = [file for path in paths for file in (sorted(path.rglob("results.json")) if path.is_dir() else [path])]
     if not found:
@@ -78,6 +89,7 @@ def _merge(parts: Sequence[Results]) -> Results:
         yanked=sorted({release for part in parts for release in part.yanked}),
         as_of=", ".join(dict.fromkeys(part.as_of for part in parts if part.as_of)),
         prereleases=any(part.prereleases for part in parts),
+        is_the_record=any(part.is_the_record for part in parts),
         planned=sum(part.planned for part in parts),
     )
 

@@ -29,6 +29,37 @@ class NewCase:
     """The script's lines that the failure passed through, outermost first."""
     wrong: Lines = ()
     """What it prints, if that is the symptom."""
+    asserted: "Asserted | None" = None
+
+
+@dataclass(frozen=True)
+class Asserted:
+    """The script's own assertion that fails, as a comparison. Each field is code."""
+
+    line: int
+    actual: str
+    right: str
+    wrong: str = "False"
+
+
+def assertion_at(code: str, line: int) -> Asserted | None:
+    """Only one that stands by itself can become a step of the case. With `==`, the wrong value is not known yet."""
+    for node in _flattened(ast.parse(code).body, code):
+        if isinstance(node, ast.Assert) and node.lineno <= line <= (node.end_lineno or line):
+            test = node.test
+            if isinstance(test, ast.Compare) and [type(one) for one in test.ops] == [ast.Eq]:
+                sides = sorted(map(ast.unparse, (test.left, *test.comparators)), key=is_plain_value)
+                return Asserted(node.lineno, *sides, wrong="")
+            return Asserted(node.lineno, f"bool({ast.unparse(test)})", "True")
+    return None
+
+
+def is_plain_value(code: str) -> bool:
+    try:
+        ast.literal_eval(code)
+    except (ValueError, SyntaxError):
+        return False
+    return True
 
 
 def case_text(case: NewCase) -> str:
@@ -39,7 +70,13 @@ def case_text(case: NewCase) -> str:
     before, inside, after = (
         _text(part, case.code) for part in (statements[:start], statements[start:end], statements[end:])
     )
-    if isinstance(case.symptom, WrongValue):
+    if told := case.asserted:
+        # The statement before it mostly makes the call whose result is wrong.
+        first = start - any(isinstance(node, ast.Assign | ast.Expr | ast.For) for node in statements[:start][-1:])
+        steps = "\n".join(filter(None, (_text(statements[first:start], case.code), f"actual = {told.actual}")))
+        body = [_text(statements[:first], case.code), "with trigger():", textwrap.indent(steps, _INDENT)]
+        body += [f"compare(actual, right={told.right}, wrong={told.wrong})", after]
+    elif isinstance(case.symptom, WrongValue):
         body = ["import contextlib\nimport io\nimport re\n", before, "printed = io.StringIO()"]
         body += ["with trigger(), contextlib.redirect_stdout(printed):", textwrap.indent(inside, _INDENT)]
         body += [f"is_as_reported = re.search({_literal(_pattern(case.wrong))}, printed.getvalue()) is not None"]

@@ -113,6 +113,8 @@ class Results(msgspec.Struct, kw_only=True):
     as_of: str = ""
     """In a run on the newest releases, their day."""
     prereleases: bool = False
+    is_the_record: bool = False
+    """Nothing ran: the verdicts are those that were committed."""
     planned: int = 0
     partial: bool = False
     """Fewer cells came back than were planned."""

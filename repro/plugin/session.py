@@ -1,7 +1,6 @@
 """Collects a catalogue's cells and runs them. Under xdist, one lives in each process."""
 
 import os
-import shlex
 import signal
 import threading
 from collections import defaultdict
@@ -17,7 +16,6 @@ import pytest
 from repro import backends
 from repro.catalogue.case import Case
 from repro.catalogue.cases import Catalogue, check_editable
-from repro.catalogue.matrix import BUILT_IN
 from repro.model.cells import Cell
 from repro.model.results import UNRECORDABLE, CellResult
 from repro.packages.cache import Cache
@@ -32,6 +30,7 @@ from repro.sources.mirrors import is_url
 from repro.support import progress
 from repro.support.errors import ReproError
 from repro.support.text import one_line, without_credentials
+from repro.workflows.recorded import run_command
 
 
 @contextmanager
@@ -163,14 +162,12 @@ class CatalogueSession:
 
     def _command(self, cell: Cell) -> str:
         option, night = self._option, self.plan.night
-        words = ["repro", "run", f"--matrix={option.matrix if option.source or night else 'full'}"]
+        words = [f"--matrix={option.matrix if option.source or night else 'full'}"]
         words += [f"--as-of={night.day}", *(["--pre"] if night.prereleases else [])] if night else []
-        if self.catalogue.root != BUILT_IN.resolve():
-            words.insert(1, f"--catalogue={os.path.relpath(self.catalogue.root)}")
         if option.source:
             words += [f"--source={without_credentials(option.source)}"]
             words += [] if night else [f"--stack={cell.environment.stack.name}"]
         flags = {"--ref": option.ref, "--backend": option.backend, "--cell-timeout": option.cell_timeout}
         words += [f"{flag}={value}" for flag, value in flags.items() if value]
         words += (["--fresh"] if option.fresh else []) + ([f"--repeat={option.repeat}"] if option.repeat > 1 else [])
-        return shlex.join([*words, "-k", cell.id])
+        return run_command(self.catalogue, words, cell.id)

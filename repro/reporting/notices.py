@@ -24,7 +24,8 @@ def tally(results: Results) -> str:
         parts.append(f"{controls[True]:,} of {counted(total, 'control')} passed")
     kind = "releases and pre-releases" if results.prereleases else "releases"
     return (
-        (f"With the newest {kind} of {results.as_of}: " if results.as_of else "")
+        ("From the record: " if results.is_the_record else "")
+        + (f"With the newest {kind} of {results.as_of}: " if results.as_of else "")
         + f"{counted(len(results.cells), 'cell')} on {results.platform}"
         + (f": {', '.join(parts)}" if parts else "")
         + "."

@@ -13,7 +13,7 @@ from repro.api.symptoms import Dies, Raises, WrongValue
 from repro.catalogue import is_catalogue
 from repro.catalogue.cases import Catalogue
 from repro.catalogue.editing import add_releases
-from repro.issues.case_text import NewCase, case_text
+from repro.issues.case_text import Asserted, NewCase, assertion_at, case_text, is_plain_value
 from repro.issues.paste import lines_of
 from repro.issues.threads import Issue, fenced
 from repro.issues.tracebacks import parse
@@ -21,6 +21,7 @@ from repro.judging.printed import Lines
 from repro.judging.reported import message_pattern
 from repro.model.artifacts import module_name
 from repro.model.constraints import Constraints, parsed
+from repro.model.job import Folder
 from repro.model.results import CellResult
 from repro.model.revision import Revision
 from repro.planning.constraints import merged
@@ -36,6 +37,8 @@ from repro.workflows.try_ import cells_at
 # With more releases than this, a new subject gets only those that the search ran.
 LISTED_WHOLE = 12
 NAME_WORDS = 5
+VALUE_LIMIT = 80
+_MARK = "The value that is compared:"
 
 
 def script_as_issue(text: str) -> Issue:
@@ -71,16 +74,22 @@ def write_case(reading: Reading, need: Requirement | None, flags: Constraints, r
     offered = {one.subject.id: one for one in releases_to_search(reading, need or Requirement(library))}
     shown = next(cell for cell in found.results.cells if cell.subject.id == found.reproduced_on)
     symptom, lines = _symptom(shown, script, name, reading.runner)
+    revision, asserted = offered[found.reproduced_on], None
+    if isinstance(symptom, Raises) and symptom == Raises("AssertionError", symptom.message, f"*.{name}:*") and lines:
+        asserted = _asserted(reading.runner, script, found.draft.code, lines[-1], revision, flags)
+    if asserted:
+        symptom, lines = WrongValue(f"{asserted.actual[:60]} is wrong"), [asserted.line]
     case = NewCase(
         name,
-        title or (f"{symptom.type} in {symptom.inside.partition(':')[2]}" if isinstance(symptom, Raises) else name),
+        title or name.replace("_", " ").capitalize(),
         reading.issue.report,
-        [library, *_needs(reading.runner, script, offered[found.reproduced_on], flags)],
+        [library, *_needs(reading.runner, script, revision, flags)],
         ({library: found.reporters_release} if found.reporters_release else {}) | script.setting.likely,
         found.draft.code,
         symptom,
         lines,
         _wrong_lines(found, script),
+        asserted,
     )
     text = case_text(case)
     is_new = not is_catalogue(root) or library not in Catalogue(root).matrix.subjects
@@ -124,6 +133,33 @@ def _symptom(
     return Raises(failure.type, message_pattern(failure.message), place), own_lines
 
 
+def _asserted(
+    runner: Runner, script: Script, code: str, line: int, revision: Revision, flags: Constraints
+) -> Asserted | None:
+    """For an equality, two more runs show the wrong value. If it is not plain and steady, any other value counts."""
+    told = assertion_at(code, line)
+    if told is None or told.wrong:
+        return told
+    lines = code.split("\n")
+    indent = lines[told.line - 1][: -len(lines[told.line - 1].lstrip())]
+    lines.insert(told.line - 1, f"{indent}print({_MARK!r}, ascii({told.actual}))")
+    probe = replace(script, folder=Folder({script.place: "\n".join(lines).encode()}))
+    (cell,) = _tried(runner, probe, revision, flags).cells
+    runner.run([again := cell.again(1)])
+    (value, *others) = {runner.printed(one).rpartition(f"{_MARK} ")[2].partition("\n")[0] for one in (cell, again)}
+    is_usable = not others and len(value) <= VALUE_LIMIT and _MARK in runner.printed(cell) and is_plain_value(value)
+    if is_usable:
+        return replace(told, wrong=value)
+    return Asserted(told.line, f"bool(({told.actual}) == ({told.right}))", "True")
+
+
+def _tried(runner: Runner, script: Script, revision: Revision, flags: Constraints) -> Trial:
+    constraints = merged(runner.catalogue.matrix, script, flags, [revision.name])
+    trial = Trial(constraints, lambda wanted: cells_at(runner, script, [(revision,)], wanted))
+    settle(runner, [trial])
+    return trial
+
+
 def _wrong_lines(found: Followed, script: Script) -> Lines:
     outputs = script.rules.reported.outputs if script.rules.reported else ()
     return next((one.wrong for one in outputs if not found.printed or one.is_in(found.printed[0].lines)), ())
@@ -136,27 +172,32 @@ def _needs(runner: Runner, script: Script, revision: Revision, flags: Constraint
     python = {name: pin for name, pin in told.likely.items() if name == "python"}
     options = [plain, *(plain.changed(stated=(pin,)) for pin in told.stated), plain.changed(likely=python), told]
     for setting in options:
-        placed = replace(script, setting=setting)
-        trial = Trial(
-            merged(matrix, placed, flags, [revision.name]),
-            lambda wanted: cells_at(runner, script, [(revision,)], wanted),
-        )
-        settle(runner, [trial])
+        trial = _tried(runner, replace(script, setting=setting), revision, flags)
         if trial.results[0].verdict == "bug":
             break
-    environment = trial.cells[0].environment
+    environment, imported = trial.cells[0].environment, trial.results[0].versions
     bare = runner.planner.environment(revision, Constraints(home=trial.constraints.home))
     pins = {parsed(text).name: text for text in (*setting.stated, *flags.flags)}
+
+    def is_enough(name: str) -> bool:
+        alone = plain.changed(stated=(f"{name}=={environment.versions[name]}",))
+        return _tried(runner, replace(script, setting=alone), revision, flags).results[0].verdict == "bug"
+
     if setting.not_before:
         # A case's packages are those of each release's day, so what has moved since is named.
-        pins |= {
-            name: f"{name}>={pin}"
+        moved = [
+            name
             for name in bare.asked_for
-            if (pin := environment.versions.get(name)) not in (None, bare.versions.get(name)) and name not in pins
-        }
-    added = {name: name for name in environment.asked_for if name not in (*bare.asked_for, revision.name)}
+            if environment.versions.get(name) not in (None, bare.versions.get(name)) and name not in pins
+        ]
+        needed = next(([name] for name in moved if is_enough(name)), moved)
+        pins |= {name: f"{name}>={environment.versions[name]}" for name in needed}
+    # Another release may not declare a library that the script imports for itself.
+    own = [name for name in map(matrix.package_of, sorted(script.imports)) if name and not matrix.is_general(name)]
+    added = [name for name in environment.asked_for if name not in bare.asked_for and name in imported]
+    named = {name: name for name in (*own, *added) if name != revision.name}
     return [
-        *(added | pins).values(),
+        *(named | pins).values(),
         *([f"python=={environment.stack.python}.*"] if "python" in setting.likely else []),
     ]
 

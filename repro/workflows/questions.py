@@ -41,5 +41,6 @@ def questions_after(run: Run, reporters_release: str | None) -> list[str]:
     if result.verdict == "pass":
         questions.append(f"On {where} the code runs to its end, and does not show what you describe. {_VERSIONS}")
     elif not draft.undefined:
-        questions.append(f"On {where} it ends otherwise: {result.detail.rstrip('.')}. {_VERSIONS}")
+        ending = f"On {where} it ends otherwise: {result.detail.rstrip('.')}."
+        questions.append(" ".join(filter(None, (ending, "" if reported else result.advice, _VERSIONS))))
     return questions if reporters_release or _VERSIONS in questions[-1] else [*questions, _VERSIONS]

@@ -64,7 +64,7 @@ def triage(text: str, catalogue: Catalogue, cache: Cache) -> Triage:
     packages = Packages(matrix)
     report = parse(lines_of(text), matrix.message_appendix)
     likenesses = case_match.compare(catalogue.cases, report.failures, text, packages)
-    matches = [_described(likeness, matrix) for likeness in likenesses if likeness.is_match]
+    matches = [_described(likeness, catalogue) for likeness in likenesses if likeness.is_match]
     similar = [likeness for likeness in likenesses if not likeness.is_match and not matches]
     findings = identify(report, packages, cache)
     stated = _stated(text, matrix, cache, findings)
@@ -81,7 +81,7 @@ def triage(text: str, catalogue: Catalogue, cache: Cache) -> Triage:
         | {name: found.versions for name, found in findings.items() if found.versions or not found.unread},
         cases=[match.case for match in matches],
         matches=matches,
-        similar=[_described(likeness, matrix) for likeness in similar[:SIMILAR_LIMIT]],
+        similar=[_described(likeness, catalogue) for likeness in similar[:SIMILAR_LIMIT]],
         nearest={name: found.nearest for name, found in findings.items() if found.nearest and not found.unread},
         disagreeing=[name for name, found in findings.items() if found.disagree],
         unread={name: found.unread for name, found in findings.items() if found.unread},
@@ -102,8 +102,8 @@ def _stated(text: str, matrix: Matrix, cache: Cache, traced: Collection[str]) ->
     return {name: versions for name, versions in found.items() if versions}
 
 
-def _described(likeness: case_match.Likeness, matrix: Matrix) -> KnownCase:
-    summary = recorded_summary(matrix, likeness.forms)
+def _described(likeness: case_match.Likeness, catalogue: Catalogue) -> KnownCase:
+    summary = recorded_summary(catalogue, likeness.forms)
     info = summary.info if summary else likeness.forms[0].info
     case = KnownCase(info.case, info.report, info.title, likeness.evidence, info.distilled, note=info.note)
     if summary:

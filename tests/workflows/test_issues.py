@@ -164,12 +164,15 @@ def test_the_reporters_other_versions_are_kept_so_that_they_are_not_taken_for_a_
         ("issue.md", ISSUE, "a_second_training_fails", 'Raises("ValueError", "already trained\\\\b", inside="toylib:train")'),
         ("test_twice.py::test_twice", "def test_twice():\n" + "".join(f"    {line}\n" for line in SCRIPT.splitlines()), "twice", "    with trigger():\n        model.train('fast')\n    assert"),
         ("format.md", "toylib 1.1\n```\nimport toylib\nprint(toylib.FORMAT, '''a\nb''')\n```\nOutput:\n```\n1 a\n```", "format", "WrongValue"),
+        ("format.py", "import toylib\nseen = [toylib.FORMAT]\nassert [2] == seen\n", "format", "        actual = seen\n    compare(actual, right=[2], wrong=[1])"),
+        ("format.py", "import toylib\nassert toylib.FORMAT > 1\n", "format", "compare(actual, right=True, wrong=False)"),
     ],
 )  # fmt: skip
 def test_new_gives_a_project_its_first_case(project, name, text, case, words):
     folder = project.write(f"fresh/{name.partition('::')[0]}", text).parent
     del project.env["REPRO_CATALOGUE"]
-    done = project.repro("new", name, *(["--across=toylib>=1.9,<=1.12"] if case != "format" else []), cwd=folder)
+    across = {"format.md": [], "format.py": ["--across=toylib>=1.1,<=1.2"]}
+    done = project.repro("new", name, *across.get(name, ["--across=toylib>=1.9,<=1.12"]), cwd=folder)
     assert done.returncode == 0, done.stderr + done.stdout
     assert (
         words.replace('"already trained\\\\b"', 'r"already trained\\b"')
