@@ -48,8 +48,8 @@ def assertion_at(code: str, line: int) -> Asserted | None:
         if isinstance(node, ast.Assert) and node.lineno <= line <= (node.end_lineno or line):
             test = node.test
             if isinstance(test, ast.Compare) and [type(one) for one in test.ops] == [ast.Eq]:
-                sides = sorted(map(ast.unparse, (test.left, *test.comparators)), key=is_plain_value)
-                return Asserted(node.lineno, *sides, wrong="")
+                actual, right = sorted(map(ast.unparse, (test.left, *test.comparators)), key=is_plain_value)
+                return Asserted(node.lineno, actual, right, wrong="")
             return Asserted(node.lineno, f"bool({ast.unparse(test)})", "True")
     return None
 
