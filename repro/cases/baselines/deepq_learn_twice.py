@@ -15,8 +15,8 @@ from ._deepq import greedy_actions, train
 def test_deepq_learn_twice(control):
     import tensorflow as tf
 
-    first = train()
+    assert greedy_actions(train([0, 1])) == [0, 1]
     with (tf.Graph() if control else tf.get_default_graph()).as_default():
         with trigger():
-            second = train()
-        assert second is not first and len(greedy_actions(second)) == 32
+            second = train([1, 0])
+        assert greedy_actions(second) == [1, 0]

@@ -17,10 +17,10 @@ def test_deepq_load_after_learn(control):
     import tensorflow as tf
     from baselines import deepq
 
-    trained = train()
-    expected = greedy_actions(trained)
+    trained = train([1, 0])
+    assert greedy_actions(trained) == [1, 0]
     trained.save("model.pkl")
     with (tf.Graph() if control else tf.get_default_graph()).as_default():
         with trigger():
             loaded = deepq.load("model.pkl")
-        assert greedy_actions(loaded) == expected
+        assert greedy_actions(loaded) == [1, 0]

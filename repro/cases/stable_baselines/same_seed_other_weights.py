@@ -32,3 +32,4 @@ def test_same_seed_other_weights():
     with trigger():
         second = trained_weights(seed=100)
     compare(float(np.abs(np.subtract(first, second)).max()), right=0, wrong=lambda gap: gap > 0.01)
+    assert np.abs(np.subtract(first, trained_weights(seed=101))).max() > 0.01
