@@ -8,8 +8,10 @@ ENJOY = "baselines.deepq.experiments.atari.enjoy"
 
 
 @case(
-    "openai/baselines#66",
-    needs="baselines<0.1.5",
+    "openai/baselines#98",
+    duplicates=["openai/baselines#12", "openai/baselines#66"],
+    # These releases cannot be imported with TensorFlow 2. One version of it is enough to show that.
+    needs=["baselines<0.1.5", "tensorflow<2.1"],
     module=ENJOY,
     symptom=Raises(
         "InvalidArgumentError",
@@ -18,9 +20,9 @@ ENJOY = "baselines.deepq.experiments.atari.enjoy"
     ),
     params={"network": ["plain", "dueling"]},
     varies="tensorflow",
-    workaround="Use a checkpoint with as many actions as the installed game has",
+    workaround="Give the game as many actions as the checkpoint has: Breakout has 6 up to atari-py 0.0.21",
     reporter={"tensorflow": "1.2"},
-    note="Breakout had 6 actions in atari-py 0.0.21 and has 4 since. 0.1.5 dropped the script.",
+    note="The control matches the two the other way round, with a checkpoint of 4. 0.1.5 dropped the script.",
 )
 def test_enjoy_mismatched_checkpoint(network, control, tmp_path):
     enjoy = command(ENJOY)

@@ -11,7 +11,6 @@ from .._tensorflow import graph_mode
 REPORT = "openai/baselines#579"
 # Either the state or the mask is named, whichever TensorFlow misses first.
 UNFED = r"You must feed a value for placeholder tensor 'ppo2_model/vf/Placeholder(_1)?'"
-WORKAROUND = "Pass --value_network=shared"
 
 
 @case(
@@ -21,7 +20,7 @@ WORKAROUND = "Pass --value_network=shared"
     symptom=Raises("InvalidArgumentError", UNFED, inside="baselines.common.policies:step"),
     params={"network": ["lstm"]},
     varies="tensorflow",
-    workaround=WORKAROUND,
+    workaround="Pass --value_network=shared",
     reporter={"tensorflow": "1.10"},
     note="No release has baselines.run: name a checkout with --source=PATH to run it.",
 )
@@ -44,9 +43,9 @@ def test_command(network, control, tmp_path):
     symptom=Raises("InvalidArgumentError", UNFED, inside="*.lstm_copy_value_net:step"),
     params={"envs": [1, 4]},
     varies="tensorflow",
-    workaround=WORKAROUND,
+    control="The value is computed from the policy's own network",
     reporter={"tensorflow": "1.10"},
-    note="For the real command, pass --source=BASELINES_CHECKOUT.",
+    note="A maintainer advises --value_network=shared. To test the real command, pass --source=BASELINES_CHECKOUT.",
     distilled=True,
 )
 def test_distilled(envs, control):

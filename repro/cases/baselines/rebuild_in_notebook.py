@@ -46,13 +46,23 @@ TRAINED = "assert len(seen) == 16 and seen[0] != seen[-1]"
 
 @case(
     "openai/baselines#548",
-    needs="baselines>=0.1.5",
+    # PPO2 cannot be built with TensorFlow 2. One version of it is enough to show that.
+    needs=["baselines>=0.1.5", "tensorflow<2.1"],
     module="baselines.ppo2",
     symptom=Raises("ValueError", r"Variable (ppo2_)?model/\S+ already exists", inside="baselines.ppo2.*:learn"),
     params={"env_id": ["Pendulum-v0", "MountainCarContinuous-v0"]},
     varies="tensorflow",
     workaround="Start the cell with a new graph and session",
     reporter={"tensorflow": "1.9"},
+    note=(
+        "The report is of a later commit, which reuses the policy's variables and then fails on Adam's. "
+        "0.1.5 fails sooner, on the policy's first weights."
+    ),
+    causes={
+        "no attribute 'get_default_session'": (
+            "PPO2 is written for graphs and sessions, which TensorFlow 2 keeps only under tf.compat.v1"
+        )
+    },
     # The kernel imports TensorFlow, so this process has no use for a preloaded one.
     fresh=True,
 )

@@ -1,4 +1,4 @@
-"""A rollout thread steps Keras layers that were built after the initialiser ran."""
+"""A rollout thread steps Keras layers whose variables were never initialised."""
 
 import threading
 
@@ -21,8 +21,10 @@ from .._tensorflow import graph_mode
     varies="tensorflow",
     workaround="Initialise after building, before the thread starts",
     reporter={"tensorflow": "1.12"},
-    note="From the log of a private project. The process exits 0.",
-    causes={"Could not find variable": "The same failure, which this TensorFlow words differently"},
+    note="From the log of a private project. That its layers were built after the initialiser ran is inferred.",
+    causes={
+        "Could not find variable": "The variable is still uninitialised, but this TensorFlow has reworded the error"
+    },
     distilled=True,
 )
 def test_threaded_runner_before_init(steps, control):
