@@ -7,7 +7,7 @@ from repro import Raises, case, trigger
 
 
 @case(
-    "openai/baselines#339",
+    "openai/baselines#296",
     needs="baselines>=0.1.5",
     module="baselines.acktr.acktr_cont",
     symptom=Raises(

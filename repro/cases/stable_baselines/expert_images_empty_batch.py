@@ -4,12 +4,15 @@ from repro import Hangs, case, trigger
 
 
 @case(
-    "hill-a/stable-baselines#724",
+    None,
     needs="stable-baselines>=2.5",
     module="stable_baselines.gail.dataset.record_expert",
     symptom=Hangs("stable_baselines.gail.dataset.dataset:__next__", after=2),
     workaround="Choose a batch size that divides neither the training nor the validation set",
-    note="The loader's process dies on an extra, empty batch, and the caller waits for it for ever.",
+    note=(
+        "The loader's process dies on an extra, empty batch, and the caller waits for it for ever. "
+        "Pull request 724 corrected the count of batches, but does not mention the hang."
+    ),
 )
 def test_expert_images_empty_batch(control):
     import cv2

@@ -8,12 +8,12 @@ STEPS, GOALS = 4, 2
 
 
 @case(
-    "hill-a/stable-baselines#790",
+    "hill-a/stable-baselines#734",
     needs="stable-baselines>=2.6",
     module="stable_baselines.her.replay_buffer",
     symptom=WrongValue("the buffer grows by a multiple of what the first call added"),
     workaround="Unwrap the buffer between the calls: her.model.replay_buffer = her.model.replay_buffer.replay_buffer",
-    note="The report sees the wrapper feed another wrapper and seem to hang; a second learn() is what nests them.",
+    note="The report measures how much slower each call stores a transition; the case checks the cause.",
     causes={
         r"TypeError.*add\(\) missing 1 required positional argument: 'info'": (
             "The wrappers still nest, and since 2.10.1 the inner one needs an argument that the outer does not pass"

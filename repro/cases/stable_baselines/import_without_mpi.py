@@ -6,9 +6,10 @@ from ._support import gym_env, weights
 
 
 @case(
-    "hill-a/stable-baselines#430",
+    None,
     needs="stable-baselines",
     symptom=Raises("ModuleNotFoundError", r"No module named 'mpi4py'", inside="stable_baselines:<module>"),
+    note="The changelog of 2.8.0 makes mpi4py optional, as issue 430 had asked. Earlier releases declare it.",
     hides=["mpi4py"],
     fresh=True,
 )
