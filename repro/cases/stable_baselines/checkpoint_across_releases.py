@@ -38,7 +38,12 @@ def predictions(model, observations):
     ),
     params={"algo": ["PPO2", "DQN", "DDPG"]},
     writer=save_model,
-    note="The changelog removes that module in 2.6.0, but the published 2.6.0 and 2.7.0 still contain it.",
+    note=(
+        "The changelog's remedy: before loading, put the module that holds ReplayBuffer into sys.modules as "
+        "stable_baselines.ddpg.memory, and set its Memory to ReplayBuffer. Then save the model again. "
+        "That module is deepq.replay_buffer, and from 2.10.0 common.buffers. "
+        "The changelog removes ddpg.memory in 2.6.0, but the published 2.6.0 and 2.7.0 still contain it."
+    ),
     causes={
         "UnpicklingError.*persistent id": "From 2.8.0 a model is a zip archive, but earlier releases expect a pickle",
         "Expected float32 .* of type 'str'": "From 2.6.0 weights are saved by name, and earlier releases expect a list",

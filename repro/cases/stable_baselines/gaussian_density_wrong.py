@@ -14,7 +14,7 @@ OFFSETS = [0.0, 0.5, 2.0]
     # Earlier releases give no density for a given action.
     needs="stable-baselines>=2.7",
     symptom=WrongValue("a policy with variance 1 reports the density of one with variance e"),
-    workaround="Leave out actions=, and compute the density from the mean and deviation returned",
+    workaround="Run the policy's proba_distribution.neglogp(actions) in model.sess: the density is exp(-neglogp)",
     note="Issue 1059 is a second slip in the same formula, fixed with it.",
 )
 def test_gaussian_density_wrong(control):
@@ -27,7 +27,9 @@ def test_gaussian_density_wrong(control):
     actions = mean + np.reshape(OFFSETS, (-1, 1))
     with trigger():
         if control:
-            densities = normal(actions - mean, deviation**2)
+            with model.graph.as_default():
+                neglogp = model.step_model.proba_distribution.neglogp(actions.astype(np.float32))
+            densities = np.exp(-model.sess.run(neglogp, {model.step_model.obs_ph: observations}))
         else:
             densities = model.action_probability(observations, actions=actions)
 

@@ -19,10 +19,11 @@ def test_predict_outside_bounds(control):
     space = box(1, low=0.0, high=1.0)
     model = algorithm("PPO1")("MlpPolicy", vectorized(lambda: toy_env(action_space=space)))
     # An untrained policy is an odd function, so one of two opposite observations gives a negative mean.
+    observations = np.array([[1.0, 1.0], [-1.0, -1.0]])
     with trigger():
-        actions, _ = model.predict(np.array([[1.0, 1.0], [-1.0, -1.0]]), deterministic=True)
+        actions, _ = model.predict(observations, deterministic=True)
     if control:
         actions = np.clip(actions, space.low, space.high)
-    lower, higher = sorted(actions.ravel().tolist())
-    assert 0 < higher <= 1
-    compare(lower, right=0, wrong=lambda action: action < 0)
+    mean = float(model.policy_pi.step(observations, deterministic=True)[0].max())
+    assert 0 < mean < 1
+    compare(sorted(actions.ravel().tolist()), right=[0, mean], wrong=[-mean, mean])
