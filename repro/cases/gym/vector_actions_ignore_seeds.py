@@ -7,9 +7,13 @@ from repro import WrongValue, case, compare, trigger
     "openai/gym#2680",
     needs="gym>=0.12.6",
     module="gym.vector",
-    symptom=WrongValue("whether two runs with one seed draw the same actions"),
+    symptom=WrongValue("with one seed, two inner envs draw the same actions but their vector envs do not"),
     workaround="Seed the action space of the vector env itself",
-    note="Before 0.17.3 the cause is another: building the Tuple of action spaces seeds them anew.",
+    causes={
+        "'vector': False, 'inner': False": (
+            "The seed is lost in another way: before 0.17.3, a new Tuple seeds the spaces that it is given at random"
+        )
+    },
 )
 def test_vector_actions_ignore_seeds(control):
     import gym
@@ -20,9 +24,13 @@ def test_vector_actions_ignore_seeds(control):
         envs = gym.vector.SyncVectorEnv([lambda: env])
         if control:
             envs.action_space.seed(seed)
-        return [int(envs.action_space.sample()[0]) for _ in range(128)]
+        return {
+            "vector": [int(envs.action_space.sample()[0]) for _ in range(128)],
+            "inner": [int(env.action_space.sample()) for _ in range(128)],
+        }
 
     with trigger():
         first, second = actions(1), actions(1)
-    compare(first == second, right=True, wrong=False)
-    assert actions(2) != first
+    repeated = {name: first[name] == second[name] for name in first}
+    compare(repeated, right={"vector": True, "inner": True}, wrong={"vector": False, "inner": True})
+    assert actions(2)["vector"] != first["vector"]

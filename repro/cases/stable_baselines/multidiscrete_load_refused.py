@@ -8,11 +8,14 @@ from ._support import algorithm, vectorized, weights
 
 @case(
     "hill-a/stable-baselines#25",
-    needs=["stable-baselines>=2.0", "gym<0.11"],
+    # Later releases require gym 0.10.9, which compares these spaces itself.
+    needs=["stable-baselines>=2.0,<2.1.2", "gym<0.11"],
+    # Only early checkouts have it.
+    module="stable_baselines.gail.mlp_policy",
     symptom=Raises("AssertionError", "must have at least the same action space", inside="stable_baselines.*:set_env"),
     varies="gym",
     workaround="Load without the environment, give it the model's action_space, then call set_env()",
-    note="gym 0.10.5 cannot compare these spaces. Release 2.4.1 dropped the patch for that, and asks for a later gym.",
+    note="gym 0.10.5 cannot compare these spaces. From 2.1.2 the library requires a gym that can.",
 )
 def test_multidiscrete_load_refused(control):
     import gym.spaces

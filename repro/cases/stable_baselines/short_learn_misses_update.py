@@ -1,4 +1,4 @@
-"""SAC and TD3 miss updates when learn() calls are shorter than train_freq."""
+"""SAC and TD3 miss the first update if their warm-up ends within a short learn() call."""
 
 from repro import WrongValue, case, compare, trigger
 
@@ -15,7 +15,7 @@ from ._support import algorithm, weights
     params={"algo": ["SAC", "TD3"]},
     param_needs={"TD3": "stable-baselines>=2.7"},
     workaround="Make each call a multiple of train_freq steps",
-    note="The count restarts with each call, so after the warm-up such calls update on their first step instead.",
+    note="The count to train_freq restarts with each call. Later short calls do update, each on its first step.",
 )
 def test_short_learn_misses_update(algo, control):
     env = toy_env(action_space=box(1))
