@@ -5,7 +5,8 @@ from repro import Raises, case, trigger
 
 @case(
     "openai/gym#3294",
-    needs=["gym", "numpy>=1.26"],
+    # One numpy from each side of the removal.
+    needs=["gym", "numpy>=1.26,<2.1"],
     symptom=Raises("AttributeError", "module 'numpy' has no attribute 'bool8'", inside="gym.utils.*env_checker:*"),
     varies="numpy",
     workaround="Set np.bool8 = np.bool_ before using gym",

@@ -5,7 +5,7 @@ from repro import Raises, case, trigger
 
 @case(
     "hill-a/stable-baselines#203",
-    needs=["stable-baselines>=2.0", "gym<0.26"],
+    needs=["stable-baselines>=2.0", "gym>=0.10.9,<0.26"],
     symptom=Raises(
         "AttributeError", r"'gym\.spaces' has no attribute 'prng'", inside="stable_baselines.*:set_global_seeds"
     ),

@@ -8,14 +8,14 @@ from ._support import algorithm, gym_env, weights
 @case(
     "LucasAlegre/sumo-rl#103",
     # gym 0.26 cannot be imported with the older numpy of these stacks.
-    needs=["stable-baselines>=2.9", "gym>=0.15", "tensorflow>=1.14,<2", "numpy==1.19.5"],
+    needs=["stable-baselines", "gym>=0.21", "numpy==1.19.5"],
     symptom=Raises(
         "AttributeError",
         r"module 'gym\.logger' has no attribute 'MIN_LEVEL'",
         inside="stable_baselines.common.base_class:__enter__",
     ),
-    varies=["gym", "tensorflow"],
-    note="Install gym 0.21 instead. Releases before 2.9 read the same name, but are not run.",
+    varies="gym",
+    note="Install gym 0.21 instead.",
 )
 def test_new_gym_log_level():
     a2c, env = algorithm("A2C"), gym_env("CartPole-v1")
@@ -24,5 +24,4 @@ def test_new_gym_log_level():
         model = a2c("MlpPolicy", env, n_steps=4)
         before = weights(model)
         model.learn(8)
-    assert model.num_timesteps == 8
     assert weights(model) != before

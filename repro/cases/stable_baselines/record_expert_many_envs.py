@@ -8,12 +8,12 @@ from ._support import algorithm, vectorized
 
 @case(
     "hill-a/stable-baselines#913",
-    needs="stable-baselines>=2.5",
+    # 2.5.0 records from one environment only, and says so.
+    needs="stable-baselines>=2.5.1",
     module="stable_baselines.gail.dataset.record_expert",
     # The function's other assertions all have a message.
     symptom=Raises("AssertionError", r"^$", inside="stable_baselines.*:generate_expert_traj"),
     workaround="Pass a single environment as env",
-    causes={"You must use only one env": "This release refuses to record from several environments"},
 )
 def test_record_expert_many_envs(control):
     import numpy as np
