@@ -44,6 +44,8 @@ def command(root: Path, names: tuple[str, ...], changed: bool, update: bool, bac
 def _lines(trial: ShamTrial) -> Iterator[str]:
     if trial.untried:
         yield f"{trial.case} could not be tried: {trial.untried.rstrip('.')}."
+    elif not trial.runs:
+        yield f"{trial.case} fails in no function of a library, so there is none to change."
     elif trial.excuse and trial.accepted:
         yield f"{trial.case} may pass: {trial.excuse.rstrip('.')}."
     elif trial.excuse:

@@ -61,9 +61,8 @@ def try_shams(runner: Runner, cases: Sequence[Case], only_changed: bool, updates
     for cell, result in zip(cells, runner.run(cells), strict=True):
         shams = _shams_for(runner, cell) if result.verdict == "bug" else []
         shammed += [replace(cell, sham=sham) for sham in shams]
-        if not shams:
-            why = "fails in no library" if result.verdict == "bug" else f"is {result.verdict}: {result.detail}"
-            trials[result.case].untried = f"{cell.id} {why}"
+        if result.verdict != "bug":
+            trials[result.case].untried = f"{cell.id} is {result.verdict}: {result.detail}"
     for cell, result in zip(shammed, runner.run(shammed), strict=True):
         assert cell.sham is not None
         trials[result.case].runs.append(ShamRun(cell.id, cell.sham, result.verdict, result.detail))

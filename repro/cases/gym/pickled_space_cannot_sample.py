@@ -23,4 +23,4 @@ def test_pickled_space_cannot_sample(control):
         loaded.seed(0)
     with trigger():
         drawn = loaded.sample()
-    assert drawn == space.sample()
+    assert drawn == space.sample() != space.sample()

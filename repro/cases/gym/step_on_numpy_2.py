@@ -5,8 +5,8 @@ from repro import Raises, case, trigger
 
 @case(
     "openai/gym#3294",
-    # One numpy from each side of the removal.
-    needs=["gym", "numpy>=1.26,<2.1"],
+    # Later releases of numpy need a Python on which most of gym's were never run.
+    needs=["gym", "numpy>=1.26,<2.3"],
     symptom=Raises("AttributeError", "module 'numpy' has no attribute 'bool8'", inside="gym.utils.*env_checker:*"),
     varies="numpy",
     workaround="Set np.bool8 = np.bool_ before using gym",

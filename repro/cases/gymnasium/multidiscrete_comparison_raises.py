@@ -14,5 +14,5 @@ def test_multidiscrete_comparison_raises():
 
     with trigger():
         equal = MultiDiscrete([5, 5]) == MultiDiscrete([5, 5, 5])
-    assert not equal
+    assert equal is False
     assert MultiDiscrete([5, 5]) == MultiDiscrete([5, 5])

@@ -14,7 +14,9 @@ def rejected_as_image(rows, columns):
 def train_dqn(rows, columns, flatten):
     space = box(rows * columns) if flatten else box(rows, columns)
     model = algorithm("DQN")("MlpPolicy", vectorized(lambda: toy_env(space)), learning_starts=4, batch_size=4)
-    before = weights(model)
+    before, steps = weights(model), []
     with trigger():
-        model.learn(20)
+        model.learn(20, callback=lambda *_: steps.append(1))
+    # The failing step itself may have changed the weights.
+    assert len(steps) == 20
     assert weights(model) != before

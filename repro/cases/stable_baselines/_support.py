@@ -20,11 +20,11 @@ def gym_env(env_id, count=1):
     return vectorized(lambda: gym.make(env_id), count)
 
 
-def weights(model):
-    """Every trainable value of the model, as one flat list."""
+def weights(model, scope=None):
+    """Every trainable value of the model, or of one of its scopes, as one flat list."""
     import tensorflow as tf
 
-    variables = model.graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES)
+    variables = model.graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES, scope)
     return [value for array in model.sess.run(variables) for value in array.ravel().tolist()]
 
 

@@ -29,8 +29,9 @@ def test_gail_save_in_callback(control, tmp_path):
 
     # Before 2.7, GAIL holds a TRPO model instead of being one.
     learner = getattr(model, "trpo", model)
-    before = weights(learner)
+    before = weights(learner, "adversary")
     with trigger():
         model.learn(steps, callback=save_once)
     assert checkpoint.exists()
-    assert weights(learner) != before
+    # The policy is trained before the expert data is read, and the discriminator after.
+    assert weights(learner, "adversary") != before

@@ -10,6 +10,7 @@ from repro import Raises, case, trigger
         "AttributeError", r"'gym\.spaces' has no attribute 'prng'", inside="stable_baselines.*:set_global_seeds"
     ),
     varies="gym",
+    silence_is_the_fix="Seeding gym is the last step, and the fix skips it where gym has no global generator",
 )
 def test_global_seeds_without_prng():
     import random

@@ -15,7 +15,8 @@ from ._support import gym_env, weights
 )
 def test_import_without_mpi():
     with trigger():
-        from stable_baselines import A2C
+        from stable_baselines import A2C, PPO2
+    assert callable(PPO2.learn)
     model = A2C("MlpPolicy", gym_env("CartPole-v1"), n_steps=2)
     before = weights(model)
     model.learn(4)

@@ -17,12 +17,16 @@ def test_callback_list_hides_parent(control):
     from stable_baselines3.common.callbacks import CallbackList, EvalCallback, StopTrainingOnRewardThreshold
     from stable_baselines3.common.env_util import make_vec_env
 
-    # Every CartPole episode earns this much, so the first evaluation must stop the training.
-    stop = StopTrainingOnRewardThreshold(reward_threshold=1)
-    evaluation = EvalCallback(make_vec_env("CartPole-v1"), CallbackList([stop]), n_eval_episodes=1, eval_freq=2)
-    if control:
-        stop.parent = evaluation
-    model = A2C("MlpPolicy", "CartPole-v1", seed=0)
-    with trigger():
-        model.learn(10, callback=evaluation)
-    assert model.num_timesteps == 2
+    def steps_until(threshold):
+        stop = StopTrainingOnRewardThreshold(reward_threshold=threshold)
+        evaluation = EvalCallback(make_vec_env("CartPole-v1"), CallbackList([stop]), n_eval_episodes=1, eval_freq=2)
+        if control:
+            stop.parent = evaluation
+        model = A2C("MlpPolicy", "CartPole-v1", seed=0)
+        with trigger():
+            model.learn(5, callback=evaluation)
+        return model.num_timesteps
+
+    # Every CartPole episode earns 1, so the first evaluation must stop the training. None earns 501.
+    assert steps_until(1) == 2
+    assert steps_until(501) == 5
