@@ -117,11 +117,13 @@ class Case:
 
     def task(self, cell: Cell) -> Task:
         declared = self.declared
+        is_fresh = declared.fresh or bool(declared.intermittent)
         return Task(
             module=self.module,
             attribute=self.attribute,
             params=cell.params,
-            fresh=declared.fresh or bool(declared.intermittent),
+            fresh=is_fresh,
+            shares_imports=not is_fresh,
             timeout=declared.timeout,
             hang_after=declared.symptom.after if isinstance(declared.symptom, Hangs) else None,
         )

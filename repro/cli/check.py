@@ -125,6 +125,7 @@ def _show(compared: Comparison, command: str, out: Path | None, as_json: bool) -
         **sides,
         "runs": runs,
         "tests": [pair.name for pair in compared.own if ".py" in pair.name],
+        "unreached": compared.unreached,
         "command": command,
         "summary": summary,
         "comment": comment,

@@ -43,6 +43,7 @@ def session(command: Callable[..., Any]) -> Callable[..., Any]:
         ),
         backend,
         timeout,
+        click.option("--fresh", is_flag=True, help="A new interpreter for each run, and no case left out."),
     ]
     for flag in reversed(flags):
         command = flag(command)

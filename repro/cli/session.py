@@ -31,6 +31,7 @@ class Flags:
     cuda: bool
     backend: str | None
     timeout: float | None
+    fresh: bool
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def opened(root: Path, flags: Flags, reproduction: str | None, foreign: bool = F
     foreign = foreign or is_issue(catalogue, reproduction or "")
     constraints = _constraints(catalogue, flags)
     backend = backends.for_source(flags.backend, foreign)
-    with Runner(catalogue, Options(backend, flags.timeout)) as runner, runner.cache.leased():
+    with Runner(catalogue, Options(backend, flags.timeout, fresh=flags.fresh)) as runner, runner.cache.leased():
         runner.backend.check()
         for text in flags.adds:
             admitted_releases(catalogue.matrix, runner.cache, requirement(text, "--with"))

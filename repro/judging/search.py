@@ -45,27 +45,28 @@ def usable_ends(line: Sequence[str], probe: Probe) -> Sequence[str]:
     return [] if low is None or high is None else line[low : len(line) - high]
 
 
-def narrow(line: Sequence[str], probe: Probe) -> Boundary:
-    """The ends must be usable and differ."""
+def narrow(line: Sequence[str], probe: Probe, width: int = 1) -> Boundary:
+    """The ends must be usable and differ. `width` points can be run at once."""
     (old,) = probe(line[:1])
     low, high = 0, len(line) - 1
     unusable: set[int] = set()
     while untried := [index for index in range(low + 1, high) if index not in unusable]:
-        middle = _middle(untried, [index for index in unusable if low < index < high])
-        (verdict,) = probe([line[middle]])
-        if verdict not in USABLE:
-            unusable.add(middle)
-        elif verdict == old:
-            low = middle
-        else:
-            high = middle
+        among = [index for index in unusable if low < index < high]
+        spread = sorted({untried[len(untried) * part // (width + 1)] for part in range(1, width + 1)})
+        chosen = [_middle(untried, among)] if among else spread
+        for index, verdict in zip(chosen, probe([line[index] for index in chosen]), strict=True):
+            if verdict not in USABLE:
+                unusable.add(index)
+            elif verdict == old:
+                low = index
+            else:
+                high = index
+                break
     return Boundary(line[low], line[high], line[low + 1 : high])
 
 
 def _middle(untried: list[int], unusable: list[int]) -> int:
     """Unusable points come in stretches, so halve the larger side of them before looking among them."""
-    if unusable:
-        first, last = min(unusable), max(unusable)
-        sides = [index for index in untried if index < first], [index for index in untried if index > last]
-        untried = max(sides, key=len) or untried
+    sides = [index for index in untried if index < min(unusable)], [index for index in untried if index > max(unusable)]
+    untried = max(sides, key=len) or untried
     return untried[len(untried) // 2]

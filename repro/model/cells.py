@@ -33,6 +33,7 @@ class Cell:
     suite: "Cell | None" = None
     """The run of which this test's is a part."""
     sham: Sham | None = None
+    traces_reach: bool = False
 
     @property
     def is_suite(self) -> bool:
@@ -62,7 +63,9 @@ class Cell:
 
     def again(self, seed: int) -> "Cell":
         """An independent run: a new interpreter, with another hash seed."""
-        return replace(self, fresh=True, seed=seed, suite=None, writer=self.writer and self.writer.again(seed))
+        return replace(
+            self, fresh=True, seed=seed, suite=None, traces_reach=False, writer=self.writer and self.writer.again(seed)
+        )
 
     def part(self, test: str) -> "Cell":
         """One test of this suite, or of the suite that this test belongs to."""

@@ -61,12 +61,16 @@ class Task:
     attribute: str = ""
     params: Mapping[str, Param] = field(default_factory=dict)
     fresh: bool = False
+    """It behaves as a new interpreter, with nothing imported."""
+    shares_imports: bool = True
     timeout: float | None = None
     hang_after: float | None = None
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True):
     id: int = 0
+    name: str = ""
+    """The same for jobs that probably import the same."""
     folder: str = ""
     script: str = ""
     arguments: Sequence[str] = ()
@@ -86,9 +90,15 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     """Entries of site-packages of which the cell gets a copy that it may write to."""
     variables: Mapping[str, str] = {}
     fresh: bool = True
+    shares_imports: bool = False
+    """A fresh job may be forked from a zygote that has done its heavy imports."""
+    unshared: Sequence[str] = ()
+    """The top-level modules that it must import itself."""
+    traces_reach: bool = False
     seed: int = 0
     seeded: Sequence[str] = ()
     """Modules whose `seed` is called after a fork."""
+    reseeded: Sequence[str] = ()
     files: Mapping[str, str] = {}
     """What a writer left, in base 64."""
     writes: bool = False

@@ -38,6 +38,7 @@ class Event(Raised, kw_only=True):
         "tested",
         "offline",
         "shammed",
+        "traced",
     ]
     """`ignored` is an exception that Python printed and dropped, as in `__del__`. Only scripts tell of an `exit`."""
     causes: list[Raised] = []
@@ -79,6 +80,10 @@ class Observation(msgspec.Struct, kw_only=True):
     """The environment's site-packages, and those of its layers."""
     work: str = ""
     """The folder that holds a script and its files."""
+    shared: list[str] = []
+    """The imports that it took over from a zygote."""
+    reach: list[str] = []
+    """`file:function` of each piece of the library's code that ran, if that was asked for."""
 
     @property
     def timed_out(self) -> bool:

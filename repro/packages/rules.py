@@ -33,6 +33,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, omit_defaul
     """Where the text starts that it appends to the messages of exceptions."""
     seeded: str = ""
     """A module with a global random state, whose `seed` a forked cell calls."""
+    reseeded: str = ""
+    """One whose `seed` takes no number. It is called where a fork stands for a new interpreter."""
 
     def __post_init__(self) -> None:
         for releases, requirements in self.adds.items():

@@ -52,13 +52,19 @@ def project_files(archive: Path) -> dict[str, bytes]:
     return {name if archive.name == PROJECT else name.partition("/")[2]: content for name, content in members(archive)}
 
 
-def code_digest(archive: Path) -> str:
+def code_files(archive: Path) -> dict[str, bytes]:
     """Equal for archives that install the same code, whatever their version and line endings."""
+    return {
+        re.sub(r"^[^/]+\.(data|dist-info)/", "", on_import_path(name)): content.replace(b"\r\n", b"\n")
+        for name, content in members(archive)
+        if not _BOOKKEEPING.match(name)
+    }
+
+
+def code_digest(archive: Path) -> str:
     total = hashlib.sha256()
-    for name, content in sorted(members(archive)):
-        if not _BOOKKEEPING.match(name):
-            place = re.sub(r"^[^/]+\.(data|dist-info)/", "", name)
-            total.update(place.encode(errors="replace") + hashlib.sha256(content.replace(b"\r\n", b"\n")).digest())
+    for place, content in sorted(code_files(archive).items()):
+        total.update(place.encode(errors="replace") + hashlib.sha256(content).digest())
     return total.hexdigest()
 
 

@@ -6,6 +6,7 @@ from repro.judging.comparison import Pair, tally
 from repro.model.results import Subject
 from repro.reporting import pins
 from repro.reporting.answer import ROWS_SHOWN, Answer, failure_in
+from repro.reporting.notices import counted
 from repro.workflows.check import Comparison
 
 _KINDS = {"release": "release", "commit": "commit", "tree": "working tree", "patch": "patched release"}
@@ -56,6 +57,8 @@ def _notes(compared: Comparison) -> list[str]:
     if compared.others:
         counts = Counter(pair.after[0].verdict for pair in compared.others).most_common()
         notes.append(f"The other tests and cases on the head: {', '.join(f'{n} {verdict}' for verdict, n in counts)}.")
+    if compared.unreached:
+        notes.append(f"Left out: {counted(len(compared.unreached), 'case')} that the change cannot reach.")
     if compared.decision.outcome == "closes" and any(
         info.title.endswith((".py", ".md", ".ipynb")) for info in compared.evidence
     ):

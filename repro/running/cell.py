@@ -57,6 +57,8 @@ class CellRun:
     printed: str = ""
     frames: Sequence[Frame] = ()
     """Those of its first exception."""
+    reach: Sequence[str] | None = None
+    """`file:function` of the library's code that ran, if all of it was seen."""
 
 
 class CellRunner:
@@ -65,8 +67,15 @@ class CellRunner:
         self._is_offline = (options.backend or default_name()) != "local"
         self._timed_out_alone: set[str] = set()
 
-    def run(self, cell: Cell, worker: Worker, exclusive_run: ExclusiveRun, files: dict[str, str]) -> CellRun:
-        """`files` start in the cell's folder."""
+    def run(
+        self,
+        cell: Cell,
+        worker: Worker,
+        exclusive_run: ExclusiveRun,
+        files: dict[str, str],
+        rivals: Sequence[Environment],
+    ) -> CellRun:
+        """`files` start in the cell's folder. `rivals` are the environments that this repeat is compared with."""
         environment = cell.environment
         placed = in_parallel(
             lambda layer: worker.place(self._builder.wheel(layer, environment.stack.python)),
@@ -75,7 +84,7 @@ class CellRunner:
         )
         layers = dict(zip(environment.layers, placed, strict=True))
         tested = self._tested(environment, layers)
-        job = self._job(cell, worker, layers, tested, files)
+        job = self._job(cell, worker, layers, tested, files, rivals)
         if cell.selection:
             return self._run_suite(cell, cell.selection, job, worker, exclusive_run, layers)
         intermittent = cell.reproduction.intermittent
@@ -140,6 +149,7 @@ class CellRunner:
             shown.files,
             printed=shown.printed,
             frames=failure.frames if failure else (),
+            reach=shown.reach if shown.saw("traced") else None,
         )
 
     def _observe(self, cell: Cell, job: Job, worker: Worker, exclusive_run: ExclusiveRun) -> Observation:
@@ -147,7 +157,7 @@ class CellRunner:
             seen = worker.observe(job)
             # The cache is read-only, but a library that pip installed may write beside itself.
             if copied := _written_to(seen):
-                job = msgspec.structs.replace(job, copied=copied, fresh=True)
+                job = msgspec.structs.replace(job, copied=copied, fresh=True, shares_imports=False)
                 seen = worker.observe(job)
         if seen.timed_out and not job.is_suite and not (cell.seed and cell.id in self._timed_out_alone):
             with exclusive_run.alone():
@@ -167,12 +177,25 @@ class CellRunner:
         companions = [package for layer in environment.companions for package in layers[layer].packages]
         return Tested(subject, companions)
 
-    def _job(self, cell: Cell, worker: Worker, layers: Layers, tested: Tested, files: dict[str, str]) -> Job:
+    def _job(
+        self,
+        cell: Cell,
+        worker: Worker,
+        layers: Layers,
+        tested: Tested,
+        files: dict[str, str],
+        rivals: Sequence[Environment],
+    ) -> Job:
         environment, options, task = cell.environment, self._options, cell.reproduction.task(cell)
         rules = [rule for name, rule in self._matrix.rules.items() if name in environment.versions]
         provided = [module for layer in layers.values() for module in layer.modules]
         known = [*self._matrix.subjects, environment.subject.name, *environment.asked_for]
+        subject = sorted({package.partition(".")[0] for package in tested.subject})
+        differing = [placed for one, placed in layers.items() if any(one not in rival.layers for rival in rivals)]
+        is_fresh, is_forced = cell.fresh or task.fresh, options.fresh or options.repeat > 1
+        may_share = task.shares_imports and all(rival.stack is environment.stack for rival in rivals)
         return Job(
+            name=cell.selection.file if cell.selection else cell.reproduction.name,
             folder=worker.place_folder(task.folder) if task.folder else "",
             script=task.script,
             module=task.module,
@@ -181,15 +204,19 @@ class CellRunner:
             control=cell.is_control,
             layers=[layer.path for layer in layers.values()],
             provides=provided,
-            subject_modules=sorted({package.partition(".")[0] for package in tested.subject}),
+            subject_modules=subject,
             imports=[layer.module for layer in environment.tested if layer.module in layers[layer].modules],
             watched=[*provided, *(module for name in known for module in self._matrix.modules_of(name))],
             hides=environment.hides,
             variables={
                 key: value for rule in rules for key, value in rule.env.items() if key not in environment.stack.env
             },
-            fresh=cell.fresh or task.fresh or options.fresh or options.repeat > 1,
+            fresh=is_fresh or is_forced,
+            shares_imports=is_fresh and may_share and not is_forced,
+            unshared=sorted({*subject, *(module for placed in differing for module in placed.modules)}),
+            traces_reach=cell.traces_reach,
             seeded=[rule.seeded for rule in rules if rule.seeded],
+            reseeded=[rule.reseeded for rule in rules if rule.reseeded],
             files=files,
             writes=cell.writes,
             timeout=options.timeout or task.timeout or DEFAULT_TIMEOUT,

@@ -19,6 +19,7 @@ from repro.backends.workers import WorkerPool
 from repro.catalogue.cases import Catalogue
 from repro.judging.verdicts import given_control, given_writer
 from repro.model.cells import Cell, with_suites
+from repro.model.environment import Environment
 from repro.model.judgement import Judgement
 from repro.model.observation import Frame
 from repro.model.results import CellResult
@@ -39,17 +40,18 @@ class Runner:
     """A cell runs once in a runner's life. No outcome outlives the runner."""
 
     def __init__(self, catalogue: Catalogue, options: Options, lock_folder: Path | None = None) -> None:
-        self.catalogue = catalogue
+        self.catalogue, self.options = catalogue, options
         self.cache = Cache()
         self.backend = backends.create(options.backend, self.cache)
         self.builder = WheelBuilder(catalogue.matrix, self.cache, self.backend.name, lambda: self._prepare()[0])
         self.planner = Planner(catalogue.matrix, self.cache, self.builder.wheel)
         self._cell_runner = CellRunner(catalogue.matrix, self.builder, options)
-        self._slots = options.slots or machine.slots()
+        self.slots = options.slots or machine.slots()
         self._lock_folder = lock_folder
         self._ready: SingleFlight[None, tuple[WorkerPool, ExclusiveRun]] = SingleFlight()
         self._outcomes: SingleFlight[Cell, CellRun] = SingleFlight()
         self._scheduled: set[Cell] = set()
+        self._rivals: dict[Cell, tuple[Environment, ...]] = {}
         self._queues: list[CellQueue] = []
         self._resources = ExitStack()
 
@@ -76,10 +78,12 @@ class Runner:
             layers = {(layer, cell.environment.stack) for cell in runnable for layer in cell.environment.layers}
             archives.announce(self.cache, (layer for layer, stack in layers if not self.backend.holds(layer, stack)))
         self._scheduled.update(runnable)
+        repeats = [cell for cell in runnable if cell.seed]
+        self._rivals |= dict.fromkeys(repeats, tuple({cell.environment for cell in repeats}))
         queue = CellQueue(runnable)
         self._queues.append(queue)
         threading.Thread(target=self._build_ahead, args=(runnable,), daemon=True).start()
-        for _ in range(min(self._slots, len(runnable))):
+        for _ in range(min(self.slots, len(runnable))):
             threading.Thread(target=self._drain, args=(queue,), daemon=True).start()
 
     def run(self, cells: Sequence[Cell], doing: str = "") -> list[CellResult]:
@@ -114,6 +118,9 @@ class Runner:
 
     def frames(self, cell: Cell) -> Sequence[Frame]:
         return self._outcome(cell).frames
+
+    def reach(self, cell: Cell) -> Sequence[str] | None:
+        return self._outcome(cell).reach
 
     def is_finished(self, cell: Cell) -> bool:
         future = self._outcomes.future(cell)
@@ -153,7 +160,7 @@ class Runner:
         def prepare() -> tuple[WorkerPool, ExclusiveRun]:
             self.backend.check()
             scratch = self._resources.enter_context(self.cache.leased())
-            pool = WorkerPool(self.backend, pack_bundle(self.cache, self.catalogue), self._slots)
+            pool = WorkerPool(self.backend, pack_bundle(self.cache, self.catalogue), self.slots)
             self._resources.callback(pool.close)
             return pool, ExclusiveRun(self._lock_folder or scratch)
 
@@ -189,7 +196,7 @@ class Runner:
         try:
             pool, exclusive_run = self._prepare()
             with pool.worker(cell.environment.stack) as worker:
-                outcome = self._cell_runner.run(cell, worker, exclusive_run, written.files)
+                outcome = self._cell_runner.run(cell, worker, exclusive_run, written.files, self._rivals.get(cell, ()))
         except Unsuitable as error:
             return CellRun(Judgement("blocked", f"It cannot be installed: {error}", "not installable"))
         except ReproError as error:

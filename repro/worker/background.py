@@ -13,6 +13,8 @@ from repro.api import events, steps
 DAEMON_GRACE_SECONDS = 0.1
 _IGNORED = "Exception ignored in: "
 _print_exc = traceback.print_exc
+shutting_down = threading.Event()
+"""For a forked script, which does not take the whole interpreter apart."""
 
 
 def watch_threads() -> None:
@@ -83,7 +85,8 @@ def watch_finalizers() -> None:
 
 
 def _report_ignored(**fields: Any) -> None:
-    events.emit("ignored", from_trigger=steps.triggered.is_set(), at_shutdown=sys.is_finalizing(), **fields)
+    at_shutdown = sys.is_finalizing() or shutting_down.is_set()
+    events.emit("ignored", from_trigger=steps.triggered.is_set(), at_shutdown=at_shutdown, **fields)
 
 
 class _WatchedErrors(io.TextIOWrapper):

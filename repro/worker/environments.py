@@ -10,7 +10,7 @@ import re
 import shutil
 import site
 import sys
-from typing import Collection, Dict, List, Set
+from typing import Any, Collection, Dict, List, NoReturn, Set
 
 SITE = "lib/python{}.{}/site-packages".format(*sys.version_info[:2])
 PLACEHOLDER = b"#!python"
@@ -20,8 +20,11 @@ _STACK_SITES = [os.path.join(prefix, SITE) for prefix in _STACK_PREFIXES]
 _METADATA = re.compile(r"([^-]+)(-.*)?\.(dist|egg)-info$")
 
 
-def create(prefix: str, layers: List[str], hides: List[str], copied: Collection[str], is_script: bool) -> None:
-    """`copied` names the entries of site-packages that are private copies, which the cell may write to."""
+def create(prefix: str, job: Dict[str, Any], copied: Collection[str] = ()) -> Dict[str, List[str]]:
+    """`copied` names the entries of site-packages that are private copies, which the cell may write to.
+
+    Returns where each top-level name comes from, and under "" all else that an import could notice."""
+    layers, hides, is_script = job["layers"], job["hides"], bool(job["script"])
     sites = [os.path.join(layer, SITE) for layer in layers]
     hidden = modules_of(hides, _STACK_SITES + sites)
     entries = _entries(_STACK_SITES)
@@ -44,24 +47,53 @@ def create(prefix: str, layers: List[str], hides: List[str], copied: Collection[
     _add_programs(prefix + "/bin", [sys.prefix + "/bin", *data.get("bin", [])])
     with open(prefix + "/pyvenv.cfg", "w") as settings:
         settings.write(f"home = {sys.base_prefix}/bin\ninclude-system-site-packages = false\n")
-    if hidden or is_script:
+    if hidden or is_script or job["traces_reach"]:
         with open(os.path.join(prefix, SITE, "~repro.pth"), "w") as startup:
             call = f"import repro.worker.startup as s; s.run({hidden!a}, {is_script})"
             startup.write(f"import sys; {_BUNDLE!a} in sys.path or sys.path.append({_BUNDLE!a}); {call}\n")
+    origins = {"": [*hidden, *sorted(map(str, job["variables"].items())), *_plugins(sites)]}
+    for name, paths in sorted(entries.items()):
+        origins.setdefault("" if name.endswith(".pth") else name.partition(".")[0], []).extend(paths)
+    return origins
 
 
-def activate(prefix: str) -> None:
-    """Programs that this process starts are those of the environment."""
-    os.environ.update(PATH=f"{prefix}/bin:{os.environ['PATH']}", VIRTUAL_ENV=prefix)
+def _plugins(sites: List[str]) -> List[str]:
+    """A library may load the entry points of others when it is imported."""
+    found = []
+    for folder in sites:
+        for path in glob.glob(os.path.join(glob.escape(folder), "*-info", "entry_points.txt")):
+            with open(path, encoding="latin-1") as listing:
+                groups = re.split(r"(?m)^\[", listing.read())[1:]
+            found += [group.strip() for group in groups if not group.startswith(("console_scripts", "gui_scripts"))]
+    return sorted(found)
+
+
+def execute(prefix: str, code: str, argument: str) -> NoReturn:
+    """Become a new interpreter of the environment."""
+    _activate(prefix)
+    python = prefix + "/bin/python"
+    os.execv(python, [python, "-c", code, argument])
 
 
 def enter(prefix: str) -> None:
     """Make this running interpreter the environment's."""
-    activate(prefix)
+    _activate(prefix)
+    former = (*_STACK_SITES, os.path.join(sys.prefix, SITE))
     sys.prefix = sys.exec_prefix = prefix
     sys.executable = prefix + "/bin/python"
-    sys.path[:] = [folder for folder in sys.path if folder not in _STACK_SITES]
+    sys.path[:] = [folder for folder in sys.path if not folder.startswith(former)]
     site.addsitedir(os.path.join(prefix, SITE))
+    if "pkg_resources" in sys.modules:
+        # It lists the installed packages when it is imported.
+        sys.modules["pkg_resources"].working_set.__init__()
+
+
+def _activate(prefix: str) -> None:
+    """Programs that this process starts are those of the environment."""
+    folders = [
+        folder for folder in os.environ["PATH"].split(":") if folder != os.environ.get("VIRTUAL_ENV", "?") + "/bin"
+    ]
+    os.environ.update(PATH=":".join([prefix + "/bin", *folders]), VIRTUAL_ENV=prefix)
 
 
 def freeze(prefix: str) -> None:

@@ -1,7 +1,6 @@
 """A job's folder: what is put there before the cell starts, and what is taken from it afterwards."""
 
 import base64
-import json
 import os
 import shutil
 from contextlib import suppress
@@ -34,7 +33,6 @@ def prepare(folder: Path, job: Dict[str, Any]) -> Stamps:
     for name, content in job.pop("files").items():
         (current / name).parent.mkdir(parents=True, exist_ok=True)
         (current / name).write_bytes(base64.b64decode(content))
-    (folder / "job").write_text(json.dumps(job))
     return _stamps(current) if job["writes"] else {}
 
 

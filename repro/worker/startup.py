@@ -1,10 +1,11 @@
 """Runs at the start of every interpreter in a cell's environment, from a `.pth` file."""
 
+import os
 import sys
 from importlib.machinery import PathFinder
 from typing import Any, List
 
-from repro.worker import background
+from repro.worker import background, tracing
 
 
 def run(hidden: List[str], is_script: bool) -> None:
@@ -20,3 +21,5 @@ def run(hidden: List[str], is_script: bool) -> None:
         finders[:] = [Hiding if finder is PathFinder else finder for finder in finders]
     if is_script:
         background.watch_processes()
+    if tracing.REACH_VARIABLE in os.environ:
+        tracing.trace_reach()

@@ -7,17 +7,19 @@ import socket
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Dict, NoReturn
+from typing import Any, Dict, List, NoReturn, Optional
 
 from repro.worker import environments, folders, processes, sham, watch, zygote
+from repro.worker.import_tree import ImportTree, Node
 from repro.worker.zygote_pool import ZygotePool
 
 
 class Supervisor:
-    def __init__(self, scratch: str, zygotes: ZygotePool, bare_pid: int) -> None:
+    def __init__(self, scratch: str, zygotes: ZygotePool, imports: ImportTree, bare_pid: int) -> None:
         self._scratch = Path(scratch)
-        self._zygotes = zygotes
+        self._zygotes, self._imports = zygotes, imports
         self._bare_pid = bare_pid
         self._sweeping = threading.Lock()
         self._answering = threading.Lock()
@@ -36,15 +38,30 @@ class Supervisor:
             sys.stdout.buffer.flush()
 
     def _observe(self, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
+        while True:
+            observation = self._attempt(folder, dict(job, taken={}, is_witnessed=False))
+            if observation is not None:
+                return observation
+            folders.remove(folder)
+
+    def _attempt(self, folder: Path, job: Dict[str, Any]) -> Optional[Dict[str, Any]]:
+        """None if the run took imports from a zygote that a new interpreter would not have done so."""
         files_before = folders.prepare(folder, job)
-        with self._zygotes.zygote_for(job) as parent:
+        with ExitStack() as held:
+            parent = held.enter_context(self._zygotes.zygote_for(job))
+            path: List[Node] = []
             own = None if parent.environment else str(folder / "env")
             if own:
-                environments.create(own, job["layers"], job["hides"], job["copied"], bool(job["script"]))
-            if own and job["sham"]:
-                sham.install(os.path.join(own, environments.SITE), job["sham"])
+                origins = environments.create(own, job, job["copied"])
+                if job["sham"]:
+                    sham.install(os.path.join(own, environments.SITE), job["sham"])
+                if job["shares_imports"]:
+                    path = held.enter_context(self._imports.path_for(job, origins, folder))
+                    job.update(taken={node.module: node.outputs for node in path[1:]})
+                    job.update(is_witnessed=self._imports.is_witnessed(job))
+            (folder / "job").write_text(json.dumps(job))
             started = time.monotonic()
-            child = parent.fork({"job": str(folder), "environment": own}, [])
+            child = (path[-1] if path else parent).fork({"job": str(folder), "environment": own}, [])
             try:
                 ending = watch.until_ended(child, folder, job)
             finally:
@@ -52,18 +69,21 @@ class Supervisor:
                 # A living cell adopts its own orphans, so ours are all from cells that have ended.
                 with self._sweeping:
                     processes.kill_children(spare=self._bare_pid)
-        sites = [
-            os.path.join(prefix or "", environments.SITE) for prefix in [own or parent.environment, *job["layers"]]
-        ]
+            seconds = time.monotonic() - started
+            if job["shares_imports"] and not self._imports.accepts(job, folder, ending, seconds):
+                return None
+        prefixes = [own or parent.environment, *(node.environment for node in path), *job["layers"]]
+        sites = [os.path.join(prefix, environments.SITE) for prefix in prefixes if prefix]
         roots = [*sites, *sys.path, str(folder / "work"), str(folder)]
         return dict(
             watch.gather(child, ending, folder, roots),
             files=folders.written(folder, job, files_before) if job["writes"] else {},
-            seconds=time.monotonic() - started,
+            seconds=seconds,
             python=platform.python_version(),
             roots=roots,
             sites=sites,
             work=str(folder / "work"),
+            shared=list(job["taken"]),
         )
 
 
@@ -82,7 +102,9 @@ def main(scratch: str) -> NoReturn:
             zygote.main(theirs)
         theirs.close()
         settings = json.loads(sys.stdin.buffer.readline().decode())
-        supervisor = Supervisor(scratch, ZygotePool(ours, settings["preload"], settings["subjects"]), bare_pid)
+        zygotes = ZygotePool(ours, settings["preload"], settings["subjects"])
+        imports = ImportTree(zygotes.bare, bool(settings["preload"]), settings["subjects"])
+        supervisor = Supervisor(scratch, zygotes, imports, bare_pid)
         for line in sys.stdin.buffer:
             threading.Thread(target=supervisor.answer, args=(json.loads(line.decode()),)).start()
     except BaseException:

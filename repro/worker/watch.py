@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
-from repro.worker import processes
+from repro.worker import processes, tracing
 from repro.worker.cell import DUMP_SIGNAL
 from repro.worker.zygote_pool import Child
 
@@ -63,6 +63,7 @@ def gather(child: Child, ending: str, folder: Path, roots: List[str]) -> Dict[st
         "frames": _frames(stacks, roots),
         "output": child.output.decode(errors="replace"),
         "printed": child.printed.decode(errors="replace"),
+        "reach": sorted(set(_head(folder / tracing.REACH, EVENTS_LIMIT).splitlines())),
         "disk_full": shutil.disk_usage(str(folder.parent)).free < DISK_RESERVE,
     }
 

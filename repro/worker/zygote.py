@@ -11,16 +11,29 @@ import socket
 import sys
 import threading
 import traceback
-from typing import Any, Dict, List, NoReturn, Tuple
+from typing import Any, Dict, List, NoReturn, Set, Tuple
 
-from repro.worker import cell, environments, processes
+from repro.worker import as_new, cell, environments, processes, sharing
 
 Order = Dict[str, Any]
 _MESSAGE_LIMIT = 65536
+# What a new interpreter would not have imported is a step like any other, and so is hidden from cells.
+_NEW_INTERPRETER = (
+    "import sys; del sys.path[0]; import repro.worker.cell; known = set(sys.modules); "
+    "from repro.worker import zygote; zygote.start_anew(known, int(sys.argv[1]))"
+)
 
 
 def send(control: socket.socket, order: Order, fds: List[int]) -> None:
     control.sendmsg([json.dumps(order).encode()], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds))])
+
+
+def start_anew(known: Set[str], descriptor: int) -> NoReturn:
+    sharing.load(__name__, known)
+    control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=descriptor)
+    control.set_inheritable(False)
+    control.send(b"[]")
+    main(control)
 
 
 def main(control: socket.socket) -> NoReturn:
@@ -32,24 +45,31 @@ def main(control: socket.socket) -> NoReturn:
                 os.dup2(pipe, stream)
                 os.close(pipe)
             if "job" in order:
-                cell.start(order["job"], order["environment"])
+                cell.start(order["job"], order["environment"], as_new.run)
+            os.environ.update(order["variables"])
+            if order["kind"] == "new":
+                os.set_inheritable(fds[2], True)
+                environments.execute(order["environment"], _NEW_INTERPRETER, str(fds[2]))
             control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=fds[2])
-            _prepare(order)
-            control.send(json.dumps(sorted({name.partition(".")[0] for name in sys.modules})).encode())
+            control.send(json.dumps(_prepare(order)).encode())
     except BaseException:
         traceback.print_exc()
     finally:
         os._exit(70)
 
 
-def _prepare(order: Order) -> None:
+def _prepare(order: Order) -> List[str]:
+    """Returns the top-level names that another environment must not hold otherwise."""
     if order["environment"]:
-        os.environ.update(order["variables"])
         environments.enter(order["environment"])
     # Imports make little garbage, and each collection of so many objects is slow.
     gc.disable()
-    for name in order["imports"]:
-        importlib.import_module(name)
+    if order["kind"] == "step":
+        names = sharing.load(order["imports"][0])
+    else:
+        for name in order["imports"]:
+            importlib.import_module(name)
+        names = sorted({name.partition(".")[0] for name in sys.modules})
     if threading.active_count() > 1:
         raise RuntimeError("the import started a thread, which a fork would lose")
     # Move what was imported out of the cells' way: walking it would copy every page into each of them.
@@ -59,6 +79,7 @@ def _prepare(order: Order) -> None:
         gc.collect(1)
     sys.stdout.flush()
     sys.stderr.flush()
+    return names
 
 
 def _fork_on_demand(control: socket.socket) -> Tuple[Order, List[int]]:

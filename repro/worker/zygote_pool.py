@@ -90,15 +90,20 @@ class Zygote:
         self._child: Optional[Child] = None
         self._starting = threading.Lock()
 
-    def start(self, parent: "Zygote", imports: List[str], seconds: float, job: Optional[Dict[str, Any]] = None) -> bool:
-        """Start once, in the job's environment; later callers wait for the first. False if the imports failed."""
+    def start(
+        self, parent: "Zygote", imports: List[str], seconds: float, job: Optional[Dict[str, Any]] = None, kind: str = ""
+    ) -> bool:
+        """Start once, in the job's environment; later callers wait for the first. False if the imports failed.
+
+        Its `kind` may be "new", for a new interpreter, or "step", for one import that cells can take over."""
         with self._starting:
             if self._child is None:
                 if job is not None:
                     self.environment = os.path.abspath(tempfile.mkdtemp(prefix="env-", dir="."))
-                    environments.create(self.environment, job["layers"], job["hides"], [], is_script=False)
+                    environments.create(self.environment, job)
                     environments.freeze(self.environment)
-                order = {"environment": self.environment, "variables": job and job["variables"], "imports": imports}
+                variables = job["variables"] if job else {}
+                order = {"environment": self.environment, "variables": variables, "imports": imports, "kind": kind}
                 ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
                 with theirs:
                     self._child = parent.fork(order, [theirs.fileno()])
@@ -111,6 +116,13 @@ class Zygote:
                     last_lines = self._child.output.decode(errors="replace").strip().splitlines()[-1:]
                     self.failure = "".join(last_lines) or f"wait status {self._child.status}"
         return self.control is not None
+
+    @property
+    def outputs(self) -> List[str]:
+        """What its imports wrote to standard output, and to standard error."""
+        assert self._child is not None
+        printed = self._child.printed
+        return [text.decode(errors="replace") for text in (printed, self._child.output.replace(printed, b"", 1))]
 
     def fork(self, order: zygote.Order, extra_fds: List[int]) -> Child:
         assert self.control is not None
@@ -127,8 +139,8 @@ class Zygote:
 
 class ZygotePool:
     def __init__(self, bare: socket.socket, preload: List[str], capacity: int) -> None:
-        self._bare = Zygote()
-        self._bare.control = bare
+        self.bare = Zygote()
+        self.bare.control = bare
         self._stack = Zygote()
         self._preload = preload
         self._capacity = capacity
@@ -138,16 +150,16 @@ class ZygotePool:
     @contextmanager
     def zygote_for(self, job: Dict[str, Any]) -> Iterator[Zygote]:
         if job["fresh"]:
-            yield self._bare
+            yield self.bare
             return
-        if not self._stack.start(self._bare, self._preload, STACK_IMPORT_SECONDS):
+        if not self._stack.start(self.bare, self._preload, STACK_IMPORT_SECONDS):
             raise WorkerFault("the stack cannot be imported: " + self._stack.failure)
         shammed = [job["sham"]["file"].partition("/")[0].partition(".")[0]] if job["sham"] else []
         shadowed = self._stack.modules.intersection(job["provides"] + environments.modules_of(job["hides"]) + shammed)
-        if shammed:
-            yield self._bare if shadowed else self._stack
+        if shammed or job["traces_reach"]:
+            yield self.bare if shadowed else self._stack
             return
-        parent, imports = (self._bare, self._preload) if shadowed else (self._stack, [])
+        parent, imports = (self.bare, self._preload) if shadowed else (self._stack, [])
         imports = imports + job["imports"]
         with self._subject(json.dumps([job["layers"], job["hides"], job["variables"], imports])) as subject:
             # A subject that cannot be imported ahead is left to the cell, which then shows why.

@@ -54,7 +54,7 @@ def among_releases(
     sampler = Sampler(
         runner, constraints, lambda point, wanted: cells_at(runner, reproduction, [(revisions[point],)], wanted)
     )
-    found = bisect(list(revisions), sampler, least_rounds=least_rounds)
+    found = bisect(list(revisions), sampler, locate=partial(narrow, width=runner.slots), least_rounds=least_rounds)
     finding = Finding.of(found, sampler, reproduction.info, lambda version: f"{need.name} {version}", len(revisions))
     return replace(finding, culprits=blamed_for(found, sampler, reproduction, revisions.__getitem__))
 
@@ -73,7 +73,7 @@ def among_commits(
         environment = sampler.plan(commit, sampler.constraints)[0].environment
         return commit if environment.refusal else installed_code(runner, environment)
 
-    found = bisect(path, sampler, identity, partial(_through_merges, repository), least_rounds)
+    found = bisect(path, sampler, identity, partial(_through_merges, repository, runner.slots), least_rounds)
     return Finding.of(
         found,
         sampler,
@@ -113,9 +113,9 @@ def _sampler_for(
     return max(tried, key=lambda pair: pair[0])[1]
 
 
-def _through_merges(repository: Repository, line: Sequence[str], probe: Probe) -> Boundary:
+def _through_merges(repository: Repository, width: int, line: Sequence[str], probe: Probe) -> Boundary:
     """If the change came in with a merge, follow it into the branch that has it."""
-    boundary = narrow(line, probe)
+    boundary = narrow(line, probe, width)
     old, new = probe([boundary.before, boundary.after])
     if boundary.hidden_by:
         return boundary
@@ -125,7 +125,7 @@ def _through_merges(repository: Repository, line: Sequence[str], probe: Probe) -
             continue
         branch = usable_ends(repository.path_between(fork, parent), probe)
         if branch and probe([branch[0], branch[-1]]) == [old, new]:
-            return _through_merges(repository, branch, probe)
+            return _through_merges(repository, width, branch, probe)
         if probe([parent]) != [new]:
             # The change is in the merge, or in the part of the branch that cannot be run.
             return boundary._replace(hidden_by=[parent])

@@ -32,6 +32,8 @@ class Comparison:
     own: Sequence[Pair] = ()
     others: Sequence[Pair] = ()
     cases: Sequence[CaseInfo] = ()
+    unreached: Sequence[str] = ()
+    """The cases that were left out."""
 
     @property
     def cells(self) -> list[CellResult]:
@@ -80,7 +82,8 @@ def compare(
     if tests:
         others += regressions.failing_already(runner, tests, first)
         own = [pair for pair in own if pair not in others]
-    others += regressions.of_cases(rounds, cases, change, flags, first.before)
+    of_cases, left_out = regressions.of_cases(rounds, cases, change, flags, first.before)
+    others += of_cases
     doubted = [pair for pair in others if pair.before]
     if not any(pair.change(least_rounds) == "broken" for pair in own):
         gather_others(doubted, rounds, least_rounds)
@@ -93,9 +96,8 @@ def compare(
         decision = decision._replace(
             reason=" ".join([decision.reason, *dict.fromkeys(one.remark for one in attempts)]).strip()
         )
-    return Comparison(
-        decision, infos, change.base.subject, change.head.subject, own, others, [case.info for case in cases]
-    )
+    ran, unreached = [case.info for case in cases if case not in left_out], [case.name for case in left_out]
+    return Comparison(decision, infos, change.base.subject, change.head.subject, own, others, ran, unreached)
 
 
 def _unless_weakened(

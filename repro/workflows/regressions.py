@@ -17,19 +17,23 @@ from repro.support.parallel import in_parallel
 from repro.workflows.attempts import Attempt
 from repro.workflows.change_tests import ChangeTests
 from repro.workflows.changes import Change
+from repro.workflows.reach import out_of_reach
 from repro.workflows.rounds import Rounds
 from repro.workflows.trials import Trial, cells_on, settle
 
 
 def of_cases(
     rounds: Rounds, cases: Sequence[Case], change: Change, flags: Constraints, model: Environment
-) -> list[Pair]:
+) -> tuple[list[Pair], list[Case]]:
+    """And the cases that are left out, since the change cannot reach them."""
     runner = rounds.runner
-    sides = zip(cases, in_parallel(partial(_sides_near, runner, change, flags, model), cases, width=4), strict=True)
+    found = in_parallel(partial(_sides_near, runner, change, flags, model), cases, width=4)
+    sides = dict(zip(cases, found, strict=True))
+    left_out = [] if runner.options.fresh else out_of_reach(runner, sides)
     usable = [
         (case, before, after)
-        for case, (before, after) in sides
-        if not before.refusal or before.refusal.verdict == "error"
+        for case, (before, after) in sides.items()
+        if case not in left_out and (not before.refusal or before.refusal.verdict == "error")
     ]
     head = [cell for case, _, after in usable for cell in cells_on(case, change.head, _as_error(after))]
     passed = {
@@ -39,7 +43,7 @@ def of_cases(
         cell for case, before, _ in usable for cell in cells_on(case, change.base, before) if cell.name not in passed
     ]
     runner.run(base)
-    return [*rounds.paired(base, head), *(Pair(name, after=[result]) for name, result in passed.items())]
+    return [*rounds.paired(base, head), *(Pair(name, after=[result]) for name, result in passed.items())], left_out
 
 
 def of_unedited_tests(rounds: Rounds, tests: ChangeTests, change: Change, attempt: Attempt) -> list[Pair]:

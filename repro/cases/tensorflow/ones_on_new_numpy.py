@@ -14,7 +14,7 @@ from repro import Raises, case, trigger
     ),
     varies="numpy",
     reporter={"tensorflow": "1.15"},
-    silence_is_the_fix="The failing call is only a shortcut for small constants, and TensorFlow 2 catches the error too",
+    silence_is_the_fix="The failing call is only a shortcut for small constants, and TensorFlow 2 drops the error too",
     note="Install numpy 1.19.5 instead.",
 )
 def test_ones_on_new_numpy():

@@ -1,0 +1,118 @@
+"""A script that takes over imports from a zygote gets what a new interpreter gets."""
+
+import re
+
+import pytest
+from toy import Index, Project, toy_wheels, wheel
+
+PARTS = "".join(f"import heavy.part{number}\n" for number in range(25))
+HEAVY = {
+    "heavy/__init__.py": f"""{PARTS}
+import os, random, string
+PID, MODE, DIGITS, rng = os.getpid(), os.environ.get("HEAVY_MODE"), string.digits, random.Random()
+print("hello from heavy")
+try:
+    import plugin
+except ImportError:
+    plugin = None
+""",
+    **{f"heavy/part{number}.py": "" for number in range(25)},
+    "heavy/extra/__init__.py": "".join(f"import heavy.extra.part{number}\n" for number in range(25)),
+    **{f"heavy/extra/part{number}.py": "" for number in range(25)},
+}
+REST = """
+def lazy():
+    import heavy.extra
+class Leaky:
+    def __del__(self):
+        raise ValueError("in a finalizer")
+"""
+# The first releases teach the worker what to share, and the later ones differ from them.
+RELEASES = {
+    "1": "import heavy, heavy.extra",
+    "2": "import heavy, heavy.extra",
+    "3": "import heavy, heavy.extra",
+    "4": "import heavy",
+    "5": "import os; os.environ['HEAVY_MODE'] = 'late'; import heavy",
+    "6": "import sys; WAS_THERE = 'heavy' in sys.modules; import heavy; assert not WAS_THERE",
+    "7": "import heavy; import a_missing_module",
+    "8": "",
+    "9": "import heavy, heavy.extra",
+}
+SCRIPTS = {
+    "looks_at_modules": "import sys, user\nprint(*sorted(sys.modules))\nassert False",
+    "forgets_a_submodule": "import user\nimport heavy\nheavy.extra",
+    "forgets_one_that_comes_later": "import user\nimport heavy\nprint(hasattr(heavy, 'extra'))\nuser.lazy()",
+    "reads_the_mode": "import user\nimport heavy\nassert heavy.MODE is None",
+    "sets_a_variable": "import os\nos.environ['HEAVY_MODE'] = 'own'\nimport user, heavy\nprint(heavy.MODE)",
+    "patches_first": "import string\nstring.digits = 'none'\nimport user, heavy\nprint(heavy.DIGITS)",
+    "has_a_module_beside_it": "import user, heavy\nimport plugin as own\nassert heavy.plugin is own",
+    "leaves_a_finalizer": "import user, heavy\nkept = [user.Leaky()]",
+    "exits": "import user, heavy\nimport atexit\natexit.register(print, 'last')\nraise SystemExit(3)",
+    "forks": "import os, user, heavy\nif os.fork():\n    assert os.wait()[1] == 0",
+    "crashes": "import user, heavy, ctypes\nctypes.string_at(0)",
+    "asks_for_its_version": "import user, heavy\nimport glob, sys\nprint(len(glob.glob(sys.prefix + '/lib/*/*/user-*')))",
+}
+IS_FORKED = "import os, user, heavy\nprint('forked' if heavy.PID != os.getpid() else 'new')\n"
+
+
+@pytest.fixture(scope="module")
+def served():
+    users = [
+        (*wheel("user", version, {"user.py": code + REST}, ["heavy"]), f"2018-02-0{version}")
+        for version, code in RELEASES.items()
+    ]
+    with Index([*toy_wheels(), (*wheel("heavy", "1", HEAVY), "2018-01-01"), *users]) as index:
+        yield index
+
+
+@pytest.fixture
+def project(tmp_path, env, served):
+    return Project(tmp_path / "project", env | {"UV_DEFAULT_INDEX": served.url}, {})
+
+
+def answered(project, *flags):
+    answer = project.json("try", "bug.py", "--across=user", *flags)[1]
+    return [
+        (cell["id"], cell["verdict"], cell["detail"], re.sub("0x[0-9a-f]+", "", cell["output"]))
+        for cell in answer["cells"]
+    ], answer["printed"]
+
+
+@pytest.mark.parametrize("python", ["3.6", "3.12"])
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_no_script_can_tell(project, name, python):
+    project.write("bug.py", SCRIPTS[name])
+    project.write("plugin.py" if name == "has_a_module_beside_it" else "other.py", "")
+    assert answered(project, f"--python={python}") == answered(project, f"--python={python}", "--fresh")
+
+
+def test_imports_are_shared_unless_that_is_turned_off(project):
+    project.write("bug.py", IS_FORKED + "assert False")
+
+    def ways(*flags):
+        return {output.split()[-1] for _, verdict, _, output in answered(project, *flags)[0] if verdict == "bug"}
+
+    assert (ways(), ways("--fresh")) == ({"forked", "new"}, {"new"})
+
+
+@pytest.mark.parametrize(
+    ("coin", "ways"),
+    [
+        ("__import__('random').random() < 0.5", {"forked"}),
+        ("heavy.rng.random() < 0.5", {"new"}),
+        ("list({'heads', 'tails'})[0] == 'heads'", {"new"}),
+    ],
+)
+def test_repeats_are_independent(project, repo, coin, ways):
+    log = project.write("log", "")
+    project.write("bug.py", f"import toylib, heavy\nimport os\nside = {coin}\n")
+    with (project.folder / "bug.py").open("a") as script:
+        script.write(f"print(side, 'forked' if heavy.PID != os.getpid() else 'new', file=open({str(log)!r}, 'a'))\n")
+        script.write("assert toylib.FIXED\n")
+    base = repo.commit("FIXED = False\n")
+    repo.commit("FIXED = True\n")
+    flags = [f"--source={repo.folder}", f"--base={base}", "--with=heavy", "--repeat=16"]
+    assert project.json("check", "bug.py", *flags)[1]["outcome"] == "closes"
+    sides, seen = zip(*(line.split() for line in log.read_text().splitlines()[-24:]), strict=True)
+    assert (set(sides), set(seen)) == ({"True", "False"}, ways)
