@@ -42,14 +42,14 @@ runs:
       shell: bash
       run: repro comment "$RUNNER_TEMP/repro-answer.json" >> "$GITHUB_STEP_SUMMARY"
     - if: ${{ !cancelled() && github.event_name != 'workflow_run' && inputs.post != 'true' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: repro-answer
         path: ${{ runner.temp }}/repro-answer.json
 
     # These have a token that can write, and run nothing of a stranger's.
     - if: github.event_name == 'workflow_run' || (github.event_name == 'issues' && inputs.post == 'true')
-      uses: actions/download-artifact@v5
+      uses: actions/download-artifact@v7
       with:
         name: repro-answer
         path: ${{ runner.temp }}/repro-answer

@@ -1,6 +1,7 @@
 # One Dockerfile for all stacks. `repro` sends it with a context that holds the stack's locked files, which
 # it has downloaded and checked itself. So no index setting or token ever enters a build.
-ARG BASE_IMAGE=debian:bookworm-slim
+# The name has the architecture, since on Arm the classic builder may drop the platform that it is asked for.
+ARG BASE_IMAGE=amd64/debian:bookworm-slim
 
 FROM ${BASE_IMAGE} AS interpreter
 LABEL rl-repro.part=interpreter

@@ -43,7 +43,7 @@ jobs:
         env:
           ARGUMENT: ${{ matrix.argument }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.name }}
           path: results/results.json
@@ -67,7 +67,7 @@ jobs:
       - if: ${{ !cancelled() }}
         run: repro report results --news | tee -a "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: latest${{ matrix.setting }}
           path: results
@@ -100,7 +100,7 @@ jobs:
       - run: pipx install .
       - run: repro --catalogue=repro releases --add --backend=docker | tee -a "$GITHUB_STEP_SUMMARY" news.md
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: matrix
           path: |
@@ -117,7 +117,7 @@ jobs:
       pull-requests: write
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: matrix
           path: ${{ runner.temp }}/matrix
@@ -136,14 +136,14 @@ jobs:
         with:
           persist-credentials: false
       - run: pipx install .
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: results-*
           path: shards
       - run: repro report shards --matrix=full --out=site --news | tee -a "$GITHUB_STEP_SUMMARY"
       - id: table
         if: ${{ !cancelled() && hashFiles('site/index.html') != '' }}
-        uses: actions/upload-pages-artifact@v4
+        uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -159,4 +159,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

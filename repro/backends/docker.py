@@ -1,19 +1,21 @@
 """Runs each worker in a container that has no network and sees no folder of this machine."""
 
 import itertools
+import os
+import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 import docker.errors
-from docker.utils.socket import SocketError, frames_iter
 
 from repro.backends import engine, images
-from repro.backends.protocol import WORKER_ARGUMENTS, Placed
+from repro.backends.attachment import Attachment, has_a_terminal
+from repro.backends.protocol import SHELL_ARGUMENTS, WORKER_ARGUMENTS, Placed
 from repro.model.artifacts import Artifact
 from repro.model.job import Folder
 from repro.model.stack import Stack, site_of
@@ -51,6 +53,22 @@ class DockerBackend:
                 if time.time() - container["Created"] > ABANDONED_SECONDS:
                     _remove(self.client, container["Id"])
 
+    def lacks_avx(self) -> bool:
+        """As under emulation on Arm. False also if there is no image yet in which to look."""
+        with engine.telling("look at its processor"):
+            for image in [one for one in images.ours(self.client) if one["RepoTags"]][:1]:
+                limits = self.client.create_host_config(network_mode="none")
+                command = ["grep", "-qw", "avx", "/proc/cpuinfo"]
+                created = self.client.create_container(
+                    image["Id"], entrypoint=command, host_config=limits, platform=engine.PLATFORM
+                )
+                try:
+                    self.client.start(created)
+                    return bool(self.client.wait(created)["StatusCode"] == 1)
+                finally:
+                    _remove(self.client, created["Id"])
+        return False
+
     def is_built(self, stack: Stack) -> bool:
         return images.exists(self.client, stack)
 
@@ -74,8 +92,10 @@ class DockerChannel:
                 client, stack, f"{VOLUME}/{install.layer_key(bundle, stack)}/{site_of(stack.python)}"
             )
             try:
-                self._socket = client.attach_socket(
-                    self._container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+                # One for each way, since a TLS connection cannot be read and written by two threads at once.
+                self._input, self._output = (
+                    Attachment(client.attach_socket(self._container, dict.fromkeys([*streams, "stream"], 1)))
+                    for streams in (["stdin"], ["stdout", "stderr"])
                 )
                 client.start(self._container)
                 self.place(bundle)
@@ -117,22 +137,35 @@ class DockerChannel:
         return f"{VOLUME}/{name}"
 
     def send(self, line: bytes) -> None:
-        # For a Unix socket the SDK hands out a read-only wrapper.
-        getattr(self._socket, "_sock", self._socket).sendall(line)
+        self._input.send(line)
 
     def lines(self) -> Iterator[bytes]:
         pending = bytearray()
-        with suppress(OSError, ValueError, SocketError):
-            for _, chunk in frames_iter(self._socket, tty=False):  # type: ignore[no-untyped-call]
-                pending += chunk
-                if b"\n" in chunk:
-                    *whole, pending = pending.split(b"\n")
-                    yield from map(bytes, whole)
+        for _, chunk in self._output.frames():
+            pending += chunk
+            if b"\n" in chunk:
+                *whole, pending = pending.split(b"\n")
+                yield from map(bytes, whole)
+
+    def interact(self, settings: str, command: Sequence[str]) -> int:
+        words, has_terminal = [f"{PROGRAMS}/python", *SHELL_ARGUMENTS, settings, "", *command], has_a_terminal()
+        with engine.telling("run a command in a worker"):
+            variables = {"TERM": os.environ.get("TERM", "dumb")}
+            run = self._client.exec_create(self._container, words, stdin=True, tty=has_terminal, environment=variables)
+            attached = Attachment(self._client.exec_start(run, tty=has_terminal, socket=True))
+            if has_terminal:
+                with suppress(docker.errors.APIError):
+                    self._client.exec_resize(run, *shutil.get_terminal_size()[::-1])
+            attached.relay(has_terminal)
+            attached.close()
+            while (state := self._client.exec_inspect(run))["Running"]:
+                time.sleep(0.05)
+        return int(state["ExitCode"])
 
     def close(self) -> None:
         _remove(self._client, self._container)
-        # Closing the socket under its response makes newer Pythons complain at exit.
-        getattr(self._socket, "_response", self._socket).close()
+        self._input.close()
+        self._output.close()
 
     def _copy(self, folder: str, files: Mapping[str, bytes | Path]) -> None:
         with tempfile.TemporaryFile(dir=self._cache.root) as packed:
@@ -162,6 +195,8 @@ def _create(client: Any, stack: Stack, bundle_path: str) -> str:
         memswap_limit=memory,
         pids_limit=PROCESSES_PER_SLOT * (slots + 1),
         tmpfs={"/tmp": "rw,exec,nosuid,size=4g,mode=1777"},
+        # The default of 64 MiB would be shared by all cells, and running out of it is a SIGBUS.
+        shm_size="4g",
         log_config={"type": "none"},
     )
     created = client.create_container(

@@ -8,9 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import docker.auth
+import docker.constants
+import docker.credentials
 import docker.errors
 
 import docker
+from repro.support import progress
 from repro.support.errors import HarnessError
 from repro.support.text import without_credentials
 
@@ -24,14 +28,31 @@ FILE_TIME = 10**9
 
 def connect() -> Any:
     """The SDK's low-level client."""
+
+    def client_for(version: str) -> Any:
+        client = docker.from_env(version=version, timeout=15, max_pool_size=64, use_ssh_client=True).api
+        # Otherwise requests would take REQUESTS_CA_BUNDLE in place of the engine's own authority.
+        client.trust_env = False
+        return client
+
     try:
-        client = docker.from_env(timeout=15, max_pool_size=64).api
-    except docker.errors.DockerException as error:
+        with client_for(docker.constants.DEFAULT_DOCKER_API_VERSION) as first:
+            client = client_for(first.version(api_version=False)["ApiVersion"])
+    except (docker.errors.DockerException, OSError) as error:
         denied = "PermissionError" in str(error)
         fix = "Add your user to the docker group" if denied else "Install or start Docker, or set DOCKER_HOST"
         raise HarnessError(f"No Docker engine answers. {fix}; `repro doctor` checks it.") from error
     client.timeout = TIMEOUT_SECONDS
     return client
+
+
+def do_without_broken_credentials(client: Any) -> None:
+    """For a build, the SDK asks every credential helper that the settings name. The base image is public."""
+    try:
+        docker.auth.load_config().get_all_credentials()  # type: ignore[no-untyped-call]
+    except (docker.errors.DockerException, docker.credentials.StoreError) as error:
+        progress.say(f"building without credentials, since Docker's settings name a helper that fails: {error}")
+        client._set_auth_headers = lambda headers: None
 
 
 @contextmanager

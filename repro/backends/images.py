@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,13 +14,17 @@ from repro.backends import engine
 from repro.model.stack import Stack
 from repro.packages import archives, conda, index, unpack
 from repro.packages.cache import Cache, digest
-from repro.support import progress
+from repro.support import machine, progress
 from repro.support.errors import HarnessError
 from repro.support.files import walk
 from repro.support.parallel import in_parallel
 from repro.support.text import inert, without_credentials
 
 REPOSITORY = "rl-repro-stack"
+# Podman puts a registry before the name.
+_OUR_TAG = re.compile(rf"(localhost/|docker\.io/library/)?{REPOSITORY}:")
+# 132 is the status of a process that SIGILL has killed.
+_NEEDS_AVX = re.compile(r"\bAVX\b|Illegal instruction|(code:|status) 132\b")
 _PROXIES = [spelled for name in ("http_proxy", "https_proxy", "no_proxy") for spelled in (name, name.upper())]
 
 
@@ -43,7 +48,7 @@ def ensure(client: Any, cache: Cache, stack: Stack) -> None:
     with cache.writing(), cache.locked(f"image-{stack.name}"):
         if exists(client, stack):
             return
-        progress.say(f"building the image of {stack.name}")
+        progress.step(f"building the image of {stack.name}")
         with tempfile.TemporaryFile(dir=cache.root) as context:
             engine.write_tar(context, _context(cache, stack))
             context.seek(0)
@@ -69,13 +74,14 @@ def _our_names(image: dict[str, Any]) -> list[str]:
     tags = [tag for tag in image["RepoTags"] or [] if tag != "<none>:<none>"]
     if not tags and image["Labels"][engine.LABEL] != "stack":
         return [image["Id"]]
-    return [tag for tag in tags if tag.startswith(f"{REPOSITORY}:")]
+    return [tag for tag in tags if _OUR_TAG.match(tag)]
 
 
 def _build(client: Any, context: Any, stack: Stack) -> None:
     arguments = {name: os.environ[name] for name in _PROXIES if name in os.environ}
     if base := os.environ.get("REPRO_BASE_IMAGE"):
         arguments["BASE_IMAGE"] = base
+    engine.do_without_broken_credentials(client)
     steps = client.build(
         fileobj=context,
         custom_context=True,
@@ -92,15 +98,14 @@ def _build(client: Any, context: Any, stack: Stack) -> None:
     for step in steps:
         said = inert(step.get("stream", "")).strip()
         if said.startswith("Step "):
-            progress.say(f"{stack.name}: {said[:70]}")
+            progress.step(f"{stack.name}: {said[:70]}")
         elif said and not said.startswith(("--->", "Removing")):
             last = said.splitlines()[-1]
         if "error" in step:
             cause = without_credentials(f"{last} ({step['error'][-200:]})")
-            raise HarnessError(
-                f"Cannot build the image of {stack.name}: {cause}. Check the engine's network and disk, "
-                "or set REPRO_BASE_IMAGE to a Debian image that it has."
-            )
+            usual = "Check the engine's network and disk, or set REPRO_BASE_IMAGE to a Debian image that it has."
+            advice = machine.NO_AVX if _NEEDS_AVX.search(cause) else usual
+            raise HarnessError(f"Cannot build the image of {stack.name}: {cause}. {advice}")
 
 
 def _context(cache: Cache, stack: Stack) -> Iterator[tuple[str, bytes | Path]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from repro.backends.protocol import WORKER_ARGUMENTS, Placed
+from repro.backends.protocol import SHELL_ARGUMENTS, WORKER_ARGUMENTS, Placed
 from repro.model.artifacts import Artifact
 from repro.model.job import Folder
 from repro.model.stack import Stack, site_of
@@ -34,6 +34,9 @@ class LocalBackend:
         if not os.path.exists(f"/proc/self/task/{os.getpid()}/children"):
             raise HarnessError("This kernel does not list child processes in /proc. Use --backend=docker.")
 
+    def lacks_avx(self) -> bool:
+        return "avx" not in Path("/proc/cpuinfo").read_text().split()
+
     def is_built(self, stack: Stack) -> bool:
         return self._cache.has("stacks", install.stack_key(stack))
 
@@ -56,6 +59,7 @@ class LocalChannel:
         # In the cache, where no cell can change them.
         self._scratch = self._resources.enter_context(cache.leased())
         environment = stack.environment(str(python.parent), str(self._layer(bundle) / site_of(stack.python)))
+        self._python, self._environment = python, environment
         self._process = self._launch(python, environment)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
@@ -85,6 +89,15 @@ class LocalChannel:
         with self._output:
             yield from self._output
 
+    def interact(self, settings: str, command: Sequence[str]) -> int:
+        words = self._command(self._python, SHELL_ARGUMENTS, settings)
+        environment = self._environment | {"TERM": os.environ.get("TERM", "dumb")}
+        shell = subprocess.Popen([*words, *command], cwd=self._python.parent, env=environment)
+        while True:
+            # Ctrl-C is for what runs in it.
+            with suppress(KeyboardInterrupt):
+                return shell.wait()
+
     def close(self) -> None:
         with self._resources:
             self._stop()
@@ -92,8 +105,12 @@ class LocalChannel:
     def _layer(self, artifact: Artifact) -> Path:
         return install.layer(self._cache, artifact, self._stack)
 
+    def _command(self, python: Path, module: Sequence[str], *arguments: str) -> list[str | Path]:
+        """It ends with the folder that must be made read-only."""
+        return [python, *module, *arguments, self._cache.root]
+
     def _launch(self, python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
-        command: list[str | Path] = [python, *WORKER_ARGUMENTS, self._cache.root]
+        command = self._command(python, WORKER_ARGUMENTS)
         return self._popen(command, python, environment | {"TMPDIR": tempfile.gettempdir()})
 
     @staticmethod

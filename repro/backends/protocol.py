@@ -1,6 +1,6 @@
 """What a backend must offer. Failures are raised as `HarnessError`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from repro.model.artifacts import Artifact
@@ -8,6 +8,7 @@ from repro.model.job import Folder
 from repro.model.stack import Stack
 
 WORKER_ARGUMENTS = ("-m", "repro.worker")
+SHELL_ARGUMENTS = ("-m", "repro.worker.shell")
 
 
 class Placed(NamedTuple):
@@ -35,6 +36,9 @@ class Channel(Protocol):
     def lines(self) -> Iterator[bytes]:
         """The worker's answers, until it ends."""
 
+    def interact(self, settings: str, command: Sequence[str]) -> int:
+        """Run the command, or a shell, on our own input and output. `settings` is the path of a placed file."""
+
     def close(self) -> None:
         """End the worker and all that it started."""
 
@@ -44,6 +48,8 @@ class Backend(Protocol):
 
     def check(self) -> None:
         """Fail, with the next step, if this backend cannot work here."""
+
+    def lacks_avx(self) -> bool: ...
 
     def is_built(self, stack: Stack) -> bool: ...
 

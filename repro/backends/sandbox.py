@@ -64,9 +64,13 @@ class SandboxChannel(LocalChannel):
         self._linked: SingleFlight[Path, None] = SingleFlight()
         super().__init__(cache, stack, bundle)
 
+    def _command(self, python: Path, module: Sequence[str], *arguments: str) -> list[str | Path]:
+        """The sandbox has made it read-only already, so no folder is named."""
+        sandbox = [self._bubblewrap, *_OPTIONS, *_read_only([*_prefixes(python), self._scratch]), "--remount-ro", "/"]
+        return [*sandbox, python, *module, *arguments, ""]
+
     def _launch(self, python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
-        command = [self._bubblewrap, *_OPTIONS, *_read_only([*_prefixes(python), self._scratch]), "--remount-ro", "/"]
-        return _starter.submit(self._popen, [*command, python, *WORKER_ARGUMENTS], python, environment).result()
+        return _starter.submit(self._popen, self._command(python, WORKER_ARGUMENTS), python, environment).result()
 
     def _layer(self, artifact: Artifact) -> Path:
         """The cache also holds the user's other checkouts and private packages, so it is not shown whole."""

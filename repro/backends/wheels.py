@@ -70,7 +70,7 @@ class WheelBuilder:
     def _build(self, artifact: Artifact, python: str, building: Sequence[str], target: Path) -> None:
         """With today's build tools, as pip would; and if those have moved on, with the ones of that Python's time."""
         title = f"{artifact.name} {artifact.version[:12]}"
-        progress.say(f"building {title} for Python {python}")
+        progress.step(f"building {title} for Python {python}")
         contents = unpack.project_files(archives.fetch(self._cache, artifact))
         try:
             checkout, system = settings_of(contents)

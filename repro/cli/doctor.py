@@ -24,6 +24,7 @@ def command(root: Path, backend: str | None, as_json: bool) -> int:
     """Say what this machine can run. Exits 1 if the backend in use cannot work."""
     matrix, cache = Catalogue(root).matrix, Cache()
     stacks = [matrix.stack(name) for name in matrix.specs]
+    default = backend or backends.default_name()
     problems: dict[str, str] = {}
     built: dict[str, list[str]] = {}
     for name in backends.NAMES:
@@ -31,6 +32,8 @@ def command(root: Path, backend: str | None, as_json: bool) -> int:
             candidate = backends.create(name, cache)
             candidate.check()
             built[name] = [stack.name for stack in stacks if candidate.is_built(stack)]
+            if name == default and candidate.lacks_avx():
+                problems["avx"] = machine.NO_AVX
         except ReproError as error:
             problems[name] = str(error).replace("; `repro doctor` checks it", "")
     free = 0
@@ -43,7 +46,6 @@ def command(root: Path, backend: str | None, as_json: bool) -> int:
         problems["cache"] = str(error)
     if shutil.which("git") is None:
         problems["git"] = "Not found. Install it for --source and --patch."
-    default = backend or backends.default_name()
     lines = [
         f"platform  {machine.platform_name()}, {machine.slots()} cells at a time",
         f"cache     {cache.root}, {free >> 30} GiB free",

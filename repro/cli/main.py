@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
+from repro.support import progress
 from repro.support.errors import ReproError, near_matches
-from repro.support.text import one_line
 
 INTERRUPTED = 130
 COMMANDS = {
@@ -22,6 +22,8 @@ COMMANDS = {
     "sham": "Try sham fixes on the cases.",
     "triage": "Identify a pasted report.",
     "report": "Merge results and write the tables.",
+    "table": "Print the record as Markdown, or update it in files.",
+    "shell": "Open a shell in a cell's environment.",
     "list": "List the cases.",
     "plan": "List the jobs of a sharded run.",
     "releases": "List releases that the matrix lacks, or add them.",
@@ -87,5 +89,5 @@ def main() -> None:
 
 
 def _leave(message: str, code: int) -> None:
-    click.echo(f"repro: {one_line(message)}", err=True)
+    progress.say(message)
     sys.exit(code)

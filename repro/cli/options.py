@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from repro.support import files
+from repro.support import files, progress
 from repro.support.text import without_credentials
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
@@ -69,6 +69,7 @@ def command_line(ctx: click.Context, replaced: Mapping[str, object]) -> str:
 
 
 def show(as_json: bool, data: object, text: str) -> None:
+    progress.clear()
     if as_json:
         click.echo(files.to_json(data).encode(), nl=False)
     else:

@@ -13,6 +13,8 @@ from repro.catalogue.cases import Catalogue
 from repro.cli import options
 from repro.model.results import Results
 
+_NO_SETTINGS = Path(__file__).with_name("run.ini")
+
 
 class Listener:
     results: Results | None = None
@@ -52,7 +54,14 @@ def run_pytest(root: Path, out: str, arguments: Sequence[str], is_quiet: bool) -
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
     # No conftest.py, settings file or plugin of the user's folder, or of a --source, is ever loaded.
-    isolated = ["--noconftest", "-c", os.devnull, f"--rootdir={root}", "--disable-plugin-autoload", "--assert=plain"]
+    isolated = [
+        "--noconftest",
+        "-c",
+        str(_NO_SETTINGS),
+        f"--rootdir={root}",
+        "--disable-plugin-autoload",
+        "--assert=plain",
+    ]
     ours = ["-p", "repro.plugin", "-p", "xdist.plugin", "-o", f"cache_dir={Path(out).resolve() / '.pytest_cache'}"]
     ours += ["--no-header", f"--out={out}"]
     # It collects garbage several times at the end, to find faults in tests. No cell runs in this process.

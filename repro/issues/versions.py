@@ -163,7 +163,7 @@ class _Search:
                 self._unread[version] = str(error)
             if time.monotonic() - told >= PROGRESS_SECONDS:
                 told = time.monotonic()
-                progress.say(f"{doing} releases of {self._package}: {len(results)} of {len(wanted)}")
+                progress.step(f"{doing} releases of {self._package}: {len(results)} of {len(wanted)}")
 
         in_parallel(read, wanted, THREADS)
         return results

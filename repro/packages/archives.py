@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import time
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -13,13 +12,14 @@ import msgspec
 from repro.model.artifacts import PROJECT, SNAPSHOT, Artifact
 from repro.packages import index
 from repro.packages.cache import Cache, digest
+from repro.packages.downloads import Downloads
 from repro.support import progress
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
 
 ATTEMPTS = 3
-PROGRESS_SECONDS = 5
 ANNOUNCED_BYTES = 10**9
+_downloads = Downloads()
 
 
 def path_of(cache: Cache, artifact: Artifact) -> Path:
@@ -124,13 +124,7 @@ def _stream(url: str, draft: Path) -> None:
     with remote.session().get(url, stream=True, timeout=remote.TIMEOUT, headers=plain) as response:
         response.raise_for_status()
         total = int(response.headers.get("content-length", 0))
-        if total >= 20 * 10**6:
-            size = f"{total / 10**9:.1f} GB" if total > ANNOUNCED_BYTES else f"{total // 10**6} MB"
-            progress.say(f"downloading {draft.stem} ({size})")
-        told = time.monotonic()
-        with draft.open("wb") as content:
-            for chunk in response.iter_content(2**20):
+        with draft.open("wb") as content, _downloads.counting(draft.stem, total) as count:
+            for chunk in response.iter_content(2**16):
                 content.write(chunk)
-                if time.monotonic() - told >= PROGRESS_SECONDS:
-                    told = time.monotonic()
-                    progress.say(f"downloading {draft.stem}: {content.tell() // 10**6} of {total // 10**6 or '?'} MB")
+                count(len(chunk))

@@ -85,7 +85,7 @@ class Cache:
         try:
             lock.acquire(timeout=15)
         except Timeout:
-            progress.say(f"waiting for another run to finish {name}")
+            progress.step(f"waiting for another run to finish {name}")
             lock.acquire()
         try:
             yield

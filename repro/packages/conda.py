@@ -56,7 +56,7 @@ def tool(cache: Cache, name: str) -> Path:
     """A prefix that holds the package."""
 
     def build(prefix: Path) -> None:
-        progress.say(f"installing {name}")
+        progress.step(f"installing {name}")
         found = solve(cache, [name])
         if isinstance(found, str):
             raise HarnessError(f"conda-forge cannot install {name}: {found[:200]}. Install it yourself.")

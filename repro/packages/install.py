@@ -48,7 +48,7 @@ def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
 
 def _interpreter(cache: Cache, stack: Stack) -> Path:
     def build(prefix: Path) -> None:
-        progress.say(f"installing Python {stack.versions['python']} for {stack.name}")
+        progress.step(f"installing Python {stack.versions['python']} for {stack.name}")
         conda.install(cache, stack.conda, prefix)
         # Some of conda-forge's bytecode is stale or missing, and cells may not write any.
         _compile(prefix / "bin/python", prefix / f"lib/python{stack.python}")
@@ -71,7 +71,7 @@ def _compile(python: Path, folder: Path) -> None:
 
 
 def _assemble(cache: Cache, stack: Stack, base: Path, folder: Path) -> None:
-    progress.say(f"building {stack.name}")
+    progress.step(f"building {stack.name}")
     environment = stack.environment(str(folder / "bin"), "")
     venv: list[str | Path] = [base, "-I", "-B", "-m", "venv", "--without-pip", "--system-site-packages", folder]
     programs.run(venv, f"create {stack.name}", _DISK_ADVICE, environment)

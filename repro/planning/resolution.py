@@ -45,7 +45,7 @@ class Resolver:
 
     def resolved(self) -> Resolved:
         subject = self.revision.subject
-        progress.say(f"resolving {subject.name} {subject.id[:12]} for Python {self.stack.python}")
+        progress.step(f"resolving {subject.name} {subject.id[:12]} for Python {self.stack.python}")
         try:
             return self._resolved()
         except Unsuitable as failure:

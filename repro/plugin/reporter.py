@@ -1,6 +1,7 @@
 """Gathers the results, writes the files and the record, and prints the table. Lives on the controller only."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,9 +14,11 @@ from repro.planning import selection
 from repro.plugin.items import CellItem
 from repro.plugin.plans import Plan
 from repro.reporting import outputs, plain
-from repro.support import files, machine
+from repro.reporting.overview import overview_of
+from repro.support import files, machine, progress
 from repro.support.errors import ReproError
 from repro.support.text import one_line
+from repro.workflows.recorded import recorded_results
 from repro.workflows.recording import update_record
 
 RESULT_ATTRIBUTE = "repro_result"
@@ -30,9 +33,12 @@ class Reporter:
         self._planned: list[str] = []
         self._cells: dict[str, CellResult] = {}
         self._notes: list[str] = []
+        self._started = time.monotonic()
         self.results: Results | None = None
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        progress.clear()
+        self._started = time.monotonic()
         self._planned = [item.name for item in session.items if isinstance(item, CellItem)]
         if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
             # Cells run by stack, not by file, so file names would break the line at almost every cell.
@@ -44,10 +50,14 @@ class Reporter:
         names = (node_id.partition("::")[2] for node_id in ids)
         self._planned = [name for name in names if name.partition("[")[0] in cases]
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
         if encoded := getattr(report, RESULT_ATTRIBUTE, None):
             result = msgspec.json.decode(encoded, type=CellResult)
             self._cells[result.id] = result
+        progress.clear(mid_line=True)
+        yield
+        progress.status(progress.what_is_left(len(self._cells), len(self._planned), time.monotonic() - self._started))
 
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
         verdict = getattr(report, "wasxfail", "").removeprefix("reason: ").partition(":")[0]
@@ -55,6 +65,7 @@ class Reporter:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         gathered = {result.id: result for result in self._stop()} | self._cells
+        progress.clear()
         cells = [gathered[cell_id] for cell_id in self._planned if cell_id in gathered]
         missing = len(self._planned) - len(cells)
         problem, is_catching_up = "", self._config.option.changed or self._config.option.unrecorded
@@ -78,10 +89,19 @@ class Reporter:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.results and self.results.cells:
-            terminalreporter.section("compatibility")
+            terminalreporter.section("compatibility: what this run saw")
             terminalreporter.write_line(plain.terminal(self.results))
+            self._show_record(terminalreporter, self.results)
         for note in self._notes:
             terminalreporter.write_line(one_line(note))
+
+    def _show_record(self, terminal: pytest.TerminalReporter, results: Results) -> None:
+        """Where it knows more of these cases than this run."""
+        names, ran = {info.case for info in results.cases}, {cell.id for cell in results.cells}
+        recorded = recorded_results(self._catalogue, [case for case in self._catalogue.cases if case.name in names])
+        if any(cell.id not in ran for cell in recorded.cells):
+            terminal.section("compatibility: what is recorded, and was not run now")
+            terminal.write_line(plain.recorded(recorded, overview_of(recorded, self._catalogue.matrix.core)))
 
     def _save(self, cells: list[CellResult], partial: bool) -> None:
         option, matrix = self._config.option, self._catalogue.matrix

@@ -24,6 +24,11 @@ def terminal(results: Results) -> str:
     return "\n\n".join(finished(block) for block in blocks if block)
 
 
+def recorded(results: Results, overview: Table | None) -> str:
+    blocks = [_answers(document_of(results).answers), _table(overview) if overview else []]
+    return "\n\n".join(finished(block) for block in blocks if block)
+
+
 def _answers(answers: Sequence[ReportLine]) -> list[str]:
     """A line for each report, and under it the name of its case and what to do."""
     rows = [["report", "affected", "fix"], *([one.report or one.case, one.affected, one.fix] for one in answers)]

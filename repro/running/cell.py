@@ -1,5 +1,6 @@
 """Runs one cell and judges it. Every command and the plugin come through here."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -19,13 +20,13 @@ from repro.judging.verdicts import combine
 from repro.model.artifacts import Artifact
 from repro.model.cells import Cell
 from repro.model.environment import Environment
-from repro.model.job import DEFAULT_TIMEOUT, Job, Selection
+from repro.model.job import DEFAULT_TIMEOUT, Folder, Job, Selection
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
 from repro.model.reproduction import Tested
 from repro.packages.layout import is_library_name
 from repro.running.exclusive_run import ExclusiveRun
-from repro.support import machine
+from repro.support import machine, progress
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
 
@@ -77,12 +78,7 @@ class CellRunner:
     ) -> CellRun:
         """`files` start in the cell's folder. `rivals` are the environments that this repeat is compared with."""
         environment = cell.environment
-        placed = in_parallel(
-            lambda layer: worker.place(self._builder.wheel(layer, environment.stack.python)),
-            environment.layers,
-            width=4,
-        )
-        layers = dict(zip(environment.layers, placed, strict=True))
+        layers = self._placed(environment, worker)
         tested = self._tested(environment, layers)
         job = self._job(cell, worker, layers, tested, files, rivals)
         if cell.selection:
@@ -105,6 +101,27 @@ class CellRunner:
         if intermittent:
             shown = runs[-1][1] if judgement.verdict == "bug" else shown
         return replace(self._told(judgement, shown, environment, layers), seconds=sum(seen.seconds for _, seen in runs))
+
+    def interact(
+        self, cell: Cell, worker: Worker, files: dict[str, str], command: Sequence[str], brought: Folder | None
+    ) -> int:
+        """With nothing `brought`, the command runs in our own working folder."""
+        layers = self._placed(cell.environment, worker)
+        job = self._job(cell, worker, layers, self._tested(cell.environment, layers), files, ())
+        settings = msgspec.json.encode(msgspec.structs.replace(job, folder="" if brought else os.getcwd(), script=""))
+        copies = {
+            f"files/{name}": content for name, content in {".keep": b"", **(brought.files if brought else {})}.items()
+        }
+        progress.clear()
+        return worker.channel.interact(f"{worker.place_folder(Folder({'job': settings, **copies}))}/job", command)
+
+    def _placed(self, environment: Environment, worker: Worker) -> Layers:
+        placed = in_parallel(
+            lambda layer: worker.place(self._builder.wheel(layer, environment.stack.python)),
+            environment.layers,
+            width=4,
+        )
+        return dict(zip(environment.layers, placed, strict=True))
 
     def _run_suite(
         self, cell: Cell, selection: Selection, job: Job, worker: Worker, exclusive_run: ExclusiveRun, layers: Layers

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import wait
@@ -20,6 +21,7 @@ from repro.catalogue.cases import Catalogue
 from repro.judging.verdicts import given_control, given_writer
 from repro.model.cells import Cell, with_suites
 from repro.model.environment import Environment
+from repro.model.job import Folder
 from repro.model.judgement import Judgement
 from repro.model.observation import Frame
 from repro.model.results import CellResult
@@ -90,15 +92,23 @@ class Runner:
         """Run the cells, with a line of progress for each, or else just `doing`."""
         cells = with_suites(cells)
         self.start(cells)
-        results = []
+        results, started = [], time.monotonic()
         for number, cell in enumerate(cells, 1):
             self._await(cell.suite or cell)
             results.append(self.result(cell))
             if not cell.inapplicable and not doing:
-                progress.say(f"[{number}/{len(cells)}] {self._in_words(cell)}")
+                progress.step(f"[{number}/{len(cells)}] {self._in_words(cell)}")
+                left = progress.what_is_left(number, len(cells), time.monotonic() - started)
+                progress.status(f"[{left}] {self._in_words(cell)}")
         if doing:
-            progress.say(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
+            progress.step(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
         return results
+
+    def interact(self, cell: Cell, command: Sequence[str], brought: Folder | None) -> int:
+        """Run a command, or a shell, in the cell's environment. Returns its exit status."""
+        written = self._outcome(cell.writer).files if cell.writer else {}
+        with self._prepare()[0].worker(cell.environment.stack) as worker:
+            return self._cell_runner.interact(cell, worker, written, command, brought)
 
     def parts(self, cells: Sequence[Cell]) -> list[Cell]:
         """The cells, with each suite that has run replaced by its tests."""
@@ -146,7 +156,7 @@ class Runner:
         waited = 0
         while cell in self._scheduled and wait([self._outcomes.future(cell)], PROGRESS_SECONDS).not_done:
             waited += PROGRESS_SECONDS
-            progress.say(f"still running {cell.selection.file if cell.selection else cell.id} after {waited} s")
+            progress.step(f"still running {cell.selection.file if cell.selection else cell.id} after {waited} s")
 
     def _in_words(self, cell: Cell) -> str:
         run = self._outcome(cell)

@@ -16,14 +16,18 @@ class GitFailed(UsageError):
 
 
 class Repository:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_a_mirror: bool = False) -> None:
         self.folder = folder
+        # With safe.bareRepository=explicit, git does not find a bare repository by its folder.
+        self._place = ["--git-dir=."] if is_a_mirror else []
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
         try:
-            done = subprocess.run(["git", "-C", self.folder, *arguments], input=stdin, env=env, capture_output=True)
+            done = subprocess.run(
+                ["git", "-C", self.folder, *self._place, *arguments], input=stdin, env=env, capture_output=True
+            )
         except FileNotFoundError as error:
             raise HarnessError("git is not installed. Install it, then run again.") from error
         if done.returncode:

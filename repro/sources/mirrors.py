@@ -20,16 +20,19 @@ def is_url(location: str) -> bool:
 
 def mirror(cache: Cache, url: str, *refspecs: str, key: str = "", anonymous: bool = False) -> Repository:
     name = digest(key or without_credentials(url))
-    repository = Repository(cache.root / "repositories" / name)
-    progress.say(f"fetching from {without_credentials(url)}")
+    repository = Repository(cache.root / "repositories" / name, is_a_mirror=True)
+    progress.step(f"fetching from {without_credentials(url)}")
     with cache.writing(), cache.locked(f"repository-{name}"):
         repository.folder.mkdir(parents=True, exist_ok=True)
         size = disk_bytes(repository.folder)
-        repository.run("init", "--quiet", "--bare")
+        settings = ("-c", "credential.helper=", "-c", "http.extraHeader=") if anonymous else ()
+        if not (repository.folder / "refs").exists():
+            # Objects cannot be fetched into a repository of another hash, and the user's default may be either.
+            tip = repository.run(*settings, "ls-remote", "--", url, "HEAD").partition(b"\t")[0]
+            repository.run("init", "--quiet", "--bare", f"--object-format={'sha256' if len(tip) == 64 else 'sha1'}")
         repository.run("symbolic-ref", "HEAD", DEFAULT_BRANCH)
         # Without --prune, a branch or a trial merge that is gone upstream would still speak for it.
         options = ("--quiet", "--force", "--prune", "--update-head-ok", "--no-write-fetch-head")
-        settings = ("-c", "credential.helper=", "-c", "http.extraHeader=") if anonymous else ()
         repository.run(*settings, "fetch", *options, "--", url, *refspecs)
         cache.mark_used(repository.folder)
         cache.grew(max(0, disk_bytes(repository.folder) - size))

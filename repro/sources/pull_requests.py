@@ -133,7 +133,9 @@ def _with_pull_request(cache: Cache, checkout: Checkout, ref: str) -> Repository
             return mirrors.mirror(cache, checkout.url, refspec)
         for remote in sorted({"upstream", "origin"} & set(local.lines("remote")), reverse=True):
             key = str(local.folder)
-            mirrors.mirror(cache, key, "refs/*:refs/local/*", "HEAD:refs/local-head")
+            # A partial clone cannot hand on what it lacks, so then all comes from the remote.
+            if not any(line.lower().endswith(".promisor=true") for line in local.lines("config", "--list")):
+                mirrors.mirror(cache, key, "refs/*:refs/local/*", "HEAD:refs/local-head")
             url = local.lines("remote", "get-url", remote)[0]
             ours = mirrors.mirror(cache, url, refspec, *mirrors.BRANCHES, key=key)
             if ours.find(f"{ref}/head"):

@@ -7,6 +7,10 @@ from functools import cache
 from pathlib import Path
 
 STACK_PLATFORM = "linux-x86_64"
+NO_AVX = (
+    "The processor, or its emulation, lacks AVX, which TensorFlow needs from 1.6 on. On Apple silicon, turn off "
+    "Rosetta in Docker's settings so that QEMU is used, or set DOCKER_HOST to an x86-64 machine."
+)
 CELL_MEMORY = 2 * 2**30
 # Where a container sees its own memory limit, under cgroup v2 and v1. psutil tells the host's memory.
 CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))

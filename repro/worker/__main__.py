@@ -24,7 +24,7 @@ def main() -> None:
     child = os.fork()
     if child == 0:
         try:
-            for folder in sys.argv[1:]:
+            for folder in filter(None, sys.argv[1:]):
                 read_only.protect(folder)
         except OSError:
             print(_UNPROTECTED)

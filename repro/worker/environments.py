@@ -70,14 +70,14 @@ def _plugins(sites: List[str]) -> List[str]:
 
 def execute(prefix: str, code: str, argument: str) -> NoReturn:
     """Become a new interpreter of the environment."""
-    _activate(prefix)
+    activate(prefix)
     python = prefix + "/bin/python"
     os.execv(python, [python, "-c", code, argument])
 
 
 def enter(prefix: str) -> None:
     """Make this running interpreter the environment's."""
-    _activate(prefix)
+    activate(prefix)
     former = (*_STACK_SITES, os.path.join(sys.prefix, SITE))
     sys.prefix = sys.exec_prefix = prefix
     sys.executable = prefix + "/bin/python"
@@ -88,7 +88,7 @@ def enter(prefix: str) -> None:
         sys.modules["pkg_resources"].working_set.__init__()
 
 
-def _activate(prefix: str) -> None:
+def activate(prefix: str) -> None:
     """Programs that this process starts are those of the environment."""
     folders = [
         folder for folder in os.environ["PATH"].split(":") if folder != os.environ.get("VIRTUAL_ENV", "?") + "/bin"

@@ -18,6 +18,7 @@ from repro.planning.constraints import alike, alternatives, merged
 from repro.running.runner import Runner
 from repro.sources.checkouts import Checkout
 from repro.sources.git import Repository
+from repro.support import progress
 from repro.workflows.blame import blamed_for
 from repro.workflows.changes import installed_code
 from repro.workflows.reproductions import Named, chosen
@@ -64,6 +65,10 @@ def among_commits(
 ) -> Finding:
     repository = checkout.repository
     base, head = repository.commit(base), repository.commit(head)
+    # A release's tag often lies on a branch of its own.
+    if (fork := repository.merge_base(base, head)) not in (None, base, head):
+        progress.say(f"{base[:12]} is not an ancestor of {head[:12]}, so the search starts from their merge base")
+        base = fork or base
     path = repository.path_between(base, head)
     reproduction = chosen(named, checkout.revisions(head)[0].name, flags, checkout.revisions(base, head))
     sampler = _sampler_for(runner, reproduction, checkout, base, head, flags)

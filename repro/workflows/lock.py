@@ -35,7 +35,7 @@ def relock(runner: Runner, names: Sequence[str] = (), everything: bool = False) 
     chosen = list(names) or [name for name in known if everything or _is_stale(matrix, name)]
 
     def lock(name: str) -> None:
-        progress.say(f"locking {name}")
+        progress.step(f"locking {name}")
         if name in matrix.specs:
             files.write(matrix.lock_path("stacks", name), files.to_json(_lock_stack(runner, name)))
         else:

@@ -31,7 +31,7 @@ class NightBlame:
         if not (is_news and is_searchable) or len(self._searched) == MOST_SEARCHES:
             return []
         self._searched.add(change)
-        progress.say(f"searching for what changed {cell.id}")
+        progress.step(f"searching for what changed {cell.id}")
         watch = Watch(cell.name, (str(result.expected), result.expected_signature), change[1:])
         try:
             moments = self._way(case, cell, result.inherited_from, recorded_python)

@@ -159,3 +159,10 @@ def test_an_issues_code_runs_in_docker_by_default(make_project):
     project.write("issue.md", f"toylib 1.15\n```\n{code}\n```\nOutput:\n```\n65534 False\n```")
     returned, answer = project.json("try", "issue.md")
     assert (returned, answer["cells"][0]["backend"]) == (0, "docker")
+
+
+def test_a_credential_helper_that_is_gone_stops_no_build(make_project):
+    project = make_project()
+    settings = project.write("docker/config.json", '{"credsStore": "left-over"}')
+    done = project.repro("run", "--backend=docker", env={"DOCKER_CONFIG": str(settings.parent)})
+    assert done.returncode == 0 and "building without credentials" in done.stderr

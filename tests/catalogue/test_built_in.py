@@ -32,7 +32,7 @@ def test_every_case_shows_its_bug_and_is_proved_sound(recorded):
     assert [name for name, seen in verdicts.items() if not {"bug", "pass"} <= seen] == []
 
 
-def test_the_core_matrix_shows_each_founding_report_on_its_reporters_tensorflow(recorded):
+def test_the_core_matrix_shows_each_founding_report(recorded):
     verdicts = {cell.id: verdict for cell, verdict in recorded.items()}
     core = plan(Catalogue(), full=False)
     assert all(verdicts[cell.id] == ("pass" if cell.is_control else "bug") for cell in core)
@@ -55,3 +55,18 @@ def test_locks_hold_hashes_and_no_addresses():
         text = path.read_text()
         assert "://" not in text
         assert len(re.findall(r'"sha256": "[0-9a-f]{64}"', text)) == text.count('"file"') > 0
+
+
+def test_every_other_and_blocked_cell_has_a_cause(recorded):
+    record = Record(BUILT_IN / "matrix")
+    unclear = [cell for cell, verdict in recorded.items() if verdict in ("other", "blocked")]
+    assert unclear and [cell.id for cell in unclear if not record.cause(cell.reproduction.name, cell.id)] == []
+
+
+def test_each_duplicate_finds_its_case():
+    catalogue = Catalogue()
+    listed = [(case, report) for case in catalogue.cases for report in case.declared.duplicates]
+    assert all(case in catalogue.find(report) for case, report in listed)
+    assert [case.name for case in catalogue.find("https://github.com/openai/baselines/issues/12")] == [
+        "enjoy_mismatched_checkpoint"
+    ]

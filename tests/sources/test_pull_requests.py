@@ -96,3 +96,33 @@ def test_a_fast_forward_onto_somebody_elses_commits_is_not_guessed_at_whatever_t
     repo.git("branch", "--force", "next", "topic")
     with pytest.raises(UnknownChange, match="next"):
         sides()
+
+
+@pytest.mark.parametrize("setting", ["safe.bareRepository=explicit", "SHA-256 by default", "SHA-256", "blobless"])
+def test_the_users_git_settings(request, tmp_path, monkeypatch, setting):
+    if setting == "SHA-256":
+        monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    repo = request.getfixturevalue("repo")
+    repo.commit("FIRST = 1\n")
+    fork, tip = start(repo)
+    repo.git("branch", "--quiet", "--delete", "--force", "topic")
+    repo.git("config", "uploadpack.allowFilter", "true")
+    partial = ["--filter=blob:none", "--no-checkout"] if setting == "blobless" else []
+    repo.git("clone", "--quiet", *partial, repo.folder.as_uri(), str(tmp_path / "clone"))
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256" if setting == "SHA-256 by default" else "sha1")
+    if "=" in setting:
+        (tmp_path / "settings").write_text("[safe]\nbareRepository = explicit\n")
+        monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "settings"))
+    cache = Cache(tmp_path / "cache")
+    for source in (repo.folder.as_uri(), tmp_path / "clone"):
+        checkout = Checkout(cache, str(source), {})
+        assert base_and_head(cache, checkout, 7, None) == (fork, tip)
+        assert [one.subject.id for one in checkout.revisions(fork, tip)] == [fork, tip]
+
+
+def test_a_branch_may_become_a_folder_of_branches(repo, tmp_path):
+    tip, cache = repo.commit("FIRST = 1\n"), Cache(tmp_path / "cache")
+    repo.git("branch", "fix")
+    Checkout(cache, repo.folder.as_uri(), {})
+    repo.git("branch", "--move", "fix", "fix/a")
+    assert Checkout(cache, repo.folder.as_uri(), {}).repository.commit("fix/a") == tip

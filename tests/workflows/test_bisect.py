@@ -81,3 +81,12 @@ def test_a_name_that_a_commit_adds_is_no_fix(project, repo):
     repo.commit(FIXED + "__version__ = '1'\n")
     done = bisect_script(project, repo, base, "import toylib\nprint(toylib.__version__)\n" + SCRIPT)
     assert done.returncode == 3 and "AttributeError" in done.stdout
+
+
+def test_a_base_on_a_release_branch_starts_from_the_merge_base(project, repo):
+    fork = repo.commit(library())
+    repo.git("switch", "--quiet", "--create", "release")
+    tag = repo.commit(library() + "PATCH = 1\n")
+    repo.git("switch", "--quiet", "main")
+    fix = repo.commit(FIXED)
+    assert bisect(project, repo, tag) == (0, fork, fix)
