@@ -36,7 +36,7 @@ def command(
     """Run the matrix and print the table. It takes the options of `pytest repro/`:
 
     \b
-    --matrix=core|full|latest  --stack=NAME  --backend=NAME  --ref=REF
+    --matrix=core|full|latest  --cell=ID  --stack=NAME  --backend=NAME  --ref=REF
     --as-of=DATE  --pre  --pins=RESULTS  --changed  --unrecorded
     --repeat=N  --fresh  --shard=K/N  --update, and pytest's -k, -x, -n, --lf, --junitxml
     """

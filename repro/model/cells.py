@@ -46,7 +46,7 @@ class Cell:
             value if isinstance(value, str) and name != WRITER else f"{name}-{value}"
             for name, value in self.params.items()
         ]
-        # Only what pytest's -k can spell, so that the id runs the cell again.
+        # Only what pytest's -k can spell, so that any part of an id can choose cells.
         return re.sub(r"[^\w.+-]", "_", "-".join([*parts, "control"] if self.is_control else parts))
 
     @property

@@ -65,6 +65,13 @@ def shard(cells: Sequence[Cell], number: int, count: int) -> list[Cell]:
     return [cell for cell in cells if (cell.control or cell) in ours]
 
 
+def named(cells: Sequence[Cell], cell_id: str) -> list[Cell]:
+    """pytest's -k cannot do this: it ignores case, and takes any id that holds the given one."""
+    if not (found := [cell for cell in cells if cell.id == cell_id]):
+        raise UsageError(f"This matrix has no cell {cell_id}. --matrix=full --collect-only lists them all.")
+    return found
+
+
 def known_releases(matrix: Matrix) -> tuple[dict[str, list[str]], list[str]]:
     """For each subject its releases from the first that is run; and the subjects of which some may be unknown."""
     stacks = [matrix.stack(name) for name in matrix.specs]

@@ -22,6 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--pins", metavar="RESULTS", help="with --matrix=latest: exactly the versions of that earlier run")
     add("--changed", action="store_true", help="only the cells whose inputs differ from those of their record")
     add("--unrecorded", action="store_true", help="only the cells that the record lacks")
+    add("--cell", metavar="ID", help="only the cell with exactly this id")
     add("--stack", metavar="NAME", help="only the cells on this stack")
     add("--backend", choices=("local", "sandbox", "docker"), help="default: local on Linux x86-64, docker elsewhere")
     add("--source", metavar="PATH_OR_URL", help="run on a checkout in place of the releases")

@@ -76,7 +76,8 @@ class CatalogueSession:
         self._cells = self.plan.cells
         self._cases: dict[object, Case] = {case: case for case in catalogue.cases}
         self._by_file: dict[Path, list[Cell]] = defaultdict(list)
-        for cell in selection.shard(self._cells, *self._option.shard) if self._option.shard else self._cells:
+        chosen = selection.named(self._cells, self._option.cell) if self._option.cell else self._cells
+        for cell in selection.shard(chosen, *self._option.shard) if self._option.shard else chosen:
             self._by_file[self._cases[cell.reproduction].path].append(cell)
         for case in catalogue.cases:
             if case.path in self._by_file:

@@ -39,7 +39,7 @@ def recorded_summary(catalogue: Catalogue, forms: Sequence[Case]) -> Summary | N
 def run_command(catalogue: Catalogue, flags: Sequence[str], cell_id: str) -> str:
     """The command that runs just this cell."""
     named = [] if catalogue.root == BUILT_IN.resolve() else [f"--catalogue={os.path.relpath(catalogue.root)}"]
-    return shlex.join(["repro", *named, "run", *flags, "-k", cell_id])
+    return shlex.join(["repro", *named, "run", *flags, f"--cell={cell_id}"])
 
 
 def _recorded_cells(catalogue: Catalogue, cases: Sequence[Case]) -> Iterator[CellResult]:
