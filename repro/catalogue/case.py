@@ -1,5 +1,6 @@
 """A case: the reproduction of one report, as a function in the catalogue."""
 
+import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from repro.api.declaration import Declaration
-from repro.api.symptoms import Hangs, Raises, WrongValue
+from repro.api.symptoms import Hangs, Raises, WrongValue, is_place
 from repro.judging.verdicts import judge, judge_writer
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints, admits, parsed
@@ -18,7 +19,7 @@ from repro.model.job import Task
 from repro.model.judgement import Judgement
 from repro.model.observation import Observation
 from repro.model.reproduction import Tested
-from repro.model.results import WRITER, CaseInfo, Param
+from repro.model.results import WRITER, CaseInfo, KnownError, Param
 from repro.model.revision import Revision
 
 
@@ -76,6 +77,11 @@ class Case:
             workaround=declared.workaround,
             reporter=declared.reporter,
             note=declared.note,
+            raises=self._known_error(declared.symptom) if isinstance(declared.symptom, Raises) else None,
+            hangs_in=declared.symptom.inside if isinstance(declared.symptom, Hangs) else "",
+            needs=[str(need) for need in self.needs[1:]],
+            hides=declared.hides,
+            params={name: list(values) for name, values in declared.params.items()},
         )
 
     def constrain(self, flags: Constraints) -> Constraints:
@@ -141,6 +147,15 @@ class Case:
             return ""
         needs = [self.declared.param_needs[value] for value in params.values() if value in self.declared.param_needs]
         return next((f"needs {need}" for need in needs if not admits(parsed(need), environment.release)), "")
+
+    def _known_error(self, symptom: Raises) -> KnownError:
+        module, _, function = symptom.inside.partition(":")
+        if not module.endswith(f".{self.name}"):
+            return KnownError(*symptom)
+        keywords = (node for node in ast.walk(ast.parse(self.path.read_bytes())) if isinstance(node, ast.keyword))
+        if any(node.arg == "target" and ast.unparse(node.value) == function for node in keywords):
+            return KnownError(*symptom, "thread")
+        return KnownError(*symptom, "script" if is_place(symptom.inside, self.module, self.attribute) else "function")
 
     def _symptom_in_words(self) -> str:
         symptom = self.declared.symptom

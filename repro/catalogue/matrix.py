@@ -117,6 +117,7 @@ class Matrix:
         self.specs = {name: self._expanded(spec, declared.templates) for name, spec in declared.stacks.items()}
         self._own_rules = declared.packages
         self._stacks: dict[str, Stack] = {}
+        self._homes: dict[str, list[Stack]] = {}
         self._releases: dict[str, dict[str, Release]] = {}
         self._check_references()
 
@@ -213,8 +214,11 @@ class Matrix:
 
     def stacks_for(self, subject: str) -> list[Stack]:
         """The subject's stacks, its home first."""
-        names = (name for pattern in self.subjects[subject].stacks for name in self.specs if fnmatchcase(name, pattern))
-        return [self.stack(name) for name in dict.fromkeys(names)]
+        if subject not in self._homes:
+            patterns = self.subjects[subject].stacks
+            names = (name for pattern in patterns for name in self.specs if fnmatchcase(name, pattern))
+            self._homes[subject] = [self.stack(name) for name in dict.fromkeys(names)]
+        return list(self._homes[subject])
 
     def _expanded(self, spec: StackSpec, templates: dict[str, StackSpec]) -> StackSpec:
         if not spec.template:

@@ -21,6 +21,7 @@ COMMANDS = {
     "new": "Write a case for an issue or a script, and run it.",
     "sham": "Try sham fixes on the cases.",
     "triage": "Identify a pasted report.",
+    "affected": "List the recorded bugs of an environment or a requirements file.",
     "report": "Merge results and write the tables.",
     "table": "Print the record as Markdown, or update it in files.",
     "shell": "Open a shell in a cell's environment.",

@@ -87,6 +87,7 @@ def _merge(parts: Sequence[Results]) -> Results:
         releases=releases,
         incomplete=None if None in stated else sorted({name for names in stated for name in names or ()}),
         yanked=sorted({release for part in parts for release in part.yanked}),
+        message_appendix=max((part.message_appendix for part in parts), key=len),
         as_of=", ".join(dict.fromkeys(part.as_of for part in parts if part.as_of)),
         prereleases=any(part.prereleases for part in parts),
         is_the_record=any(part.is_the_record for part in parts),

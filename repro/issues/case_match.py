@@ -1,18 +1,18 @@
 """Which known cases a report repeats. Naming the wrong case is worse than naming none."""
 
-import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
-from repro.api.symptoms import Hangs, Raises, is_place
+from repro.api.symptoms import is_place
 from repro.catalogue.case import Case
 from repro.issues.places import Packages
 from repro.issues.tracebacks import Failure, PastedFrame
 from repro.judging.reported import SHORTEST_TELLING, STOCK_WORDS
 from repro.model.artifacts import module_name
+from repro.model.results import KnownError
 
 FAILURE_LIMIT = 200
 
@@ -21,11 +21,11 @@ Evidence = Literal["traceback", "message", "another place", "another message", "
 _STRENGTH: list[Evidence] = ["traceback", "message", "another message", "interrupted", "another place"]
 
 # Python and array libraries word these the same wherever they arise, so the words alone point to no bug.
-_STOCK_TYPE = re.compile(
+STOCK_TYPE = re.compile(
     r"(Attribute|BrokenPipe|EOF|FileNotFound|Import|Index|IsADirectory|Key|ModuleNotFound|Name|Overflow|Recursion"
     r"|Syntax|Type|UnboundLocal|ZeroDivision)Error"
 )
-_TELLING_ALONE = 60
+TELLING_ALONE = 60
 
 
 class Likeness(NamedTuple):
@@ -62,12 +62,12 @@ def _rank(evidence: Evidence) -> int:
 def _evidence(
     case: Case, forms: Sequence[Case], failures: dict[str, list[Failure]], text: str, packages: Packages
 ) -> Iterator[Evidence]:
-    symptom = case.declared.symptom
-    if isinstance(symptom, Hangs):
+    symptom = case.info.raises
+    if case.info.hangs_in:
         for failure in failures.get("KeyboardInterrupt", []):
-            if any(_is_at(symptom.inside, frame, packages) for frame in failure.frames):
+            if any(_is_at(case.info.hangs_in, frame, packages) for frame in failure.frames):
                 yield "interrupted"
-    if not isinstance(symptom, Raises):
+    if symptom is None:
         return
     alike = failures.get(symptom.type, [])
     for failure in alike:
@@ -79,13 +79,13 @@ def _evidence(
         elif words is not None:
             is_there = any(_is_at(symptom.inside, frame, packages) for frame in failure.frames)
             # A real form knows the library's own place, so the distilled one need not stand in for it.
-            stands_in = len(forms) == 1 and _is_own_place(case, symptom) and _has_role(case, symptom, failure, packages)
+            stands_in = len(forms) == 1 and symptom.stands_for and _has_role(case, symptom, failure, packages)
             yield "traceback" if is_there or stands_in else "another place"
         elif _is_at(symptom.inside, _innermost(case.library, failure.frames, packages), packages):
             yield "another message"
 
 
-def _matching_words(symptom: Raises, failure: Failure) -> str | None:
+def _matching_words(symptom: KnownError, failure: Failure) -> str | None:
     """Where a pasted message ends is not known, and it may have been wrapped."""
     message = failure.message
     readings = [message.partition("\n")[0], message, " ".join(message.split())]
@@ -96,46 +96,33 @@ def _matching_words(symptom: Raises, failure: Failure) -> str | None:
     return next((found[0] for reading in readings if (found := re.search(symptom.message, reading))), None)
 
 
-def _is_telling(case: Case, symptom: Raises, words: str, text: str) -> bool:
+def _is_telling(case: Case, symptom: KnownError, words: str, text: str) -> bool:
     """Whether a message with no traceback points to this bug and no other."""
-    if _runs_in_thread(case, symptom) and not re.search(r"(?i)\bthread", text):
+    if symptom.stands_for == "thread" and not re.search(r"(?i)\bthread", text):
         return False
     library = (case.library, module_name(case.library))
-    if _STOCK_TYPE.fullmatch(symptom.type) or STOCK_WORDS.search(words):
+    if STOCK_TYPE.fullmatch(symptom.type) or STOCK_WORDS.search(words):
         return _names(words, *library)
     in_context = _names(text, *library, symptom.inside.partition(":")[2])
-    return len(words) >= (SHORTEST_TELLING if in_context else _TELLING_ALONE)
+    return len(words) >= (SHORTEST_TELLING if in_context else TELLING_ALONE)
 
 
 def _names(text: str, *names: str) -> bool:
     return any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?!\w)", text) for name in names if name)
 
 
-def _has_role(case: Case, symptom: Raises, failure: Failure, packages: Packages) -> bool:
+def _has_role(case: Case, symptom: KnownError, failure: Failure, packages: Packages) -> bool:
     """The case's own function stands for one of the reporter's, in a module that we cannot know.
 
     What carries over is the library that it calls, and its role: the body of a thread, the whole script if it is
     the case's test function, or else its name."""
     if not any(packages.place_of(frame.path).package == case.library for frame in failure.frames):
         return False
-    if _runs_in_thread(case, symptom):
+    if symptom.stands_for == "thread":
         return failure.in_thread
-    if is_place(symptom.inside, case.module, case.attribute):
+    if symptom.stands_for == "script":
         return True
     return any(_is_at("*:" + symptom.inside.partition(":")[2], frame, packages) for frame in failure.frames)
-
-
-def _is_own_place(case: Case, symptom: Raises) -> bool:
-    return symptom.inside.partition(":")[0].endswith(f".{case.name}")
-
-
-def _runs_in_thread(case: Case, symptom: Raises) -> bool:
-    """Whether the symptom's place is a function of the case that it gives to a thread as `target`."""
-    function = symptom.inside.partition(":")[2]
-    return _is_own_place(case, symptom) and any(
-        isinstance(node, ast.keyword) and node.arg == "target" and ast.unparse(node.value) == function
-        for node in ast.walk(ast.parse(case.path.read_bytes()))
-    )
 
 
 def _innermost(library: str, frames: Sequence[PastedFrame], packages: Packages) -> PastedFrame:

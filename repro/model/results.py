@@ -81,6 +81,17 @@ class CellResult(msgspec.Struct, kw_only=True):
         return bool(self.inherited_from) and (self.expected, self.verdict) == ("bug", "pass")
 
 
+class KnownError(msgspec.Struct, frozen=True):
+    """What a pasted traceback must show to repeat a case."""
+
+    type: str
+    message: str
+    """A regular expression."""
+    inside: str
+    stands_for: Literal["", "thread", "script", "function"] = ""
+    """If `inside` is the case's own function: what it stands for in the reporter's code."""
+
+
 class CaseInfo(msgspec.Struct, kw_only=True):
     case: str
     report: str | None
@@ -97,6 +108,12 @@ class CaseInfo(msgspec.Struct, kw_only=True):
     reporter: dict[str, str] = {}
     """The reporter's own versions. "1.12" stands for any 1.12.x."""
     note: str = ""
+    raises: KnownError | None = None
+    hangs_in: str = ""
+    needs: list[str] = []
+    """Of the other packages, and of Python."""
+    hides: list[str] = []
+    params: dict[str, list[Param]] = {}
 
 
 class Results(msgspec.Struct, kw_only=True):
@@ -110,6 +127,8 @@ class Results(msgspec.Struct, kw_only=True):
     """The packages of which `releases` may lack some. None in a file that does not say."""
     yanked: list[str] = []
     """The releases that ran although the index has withdrawn them, as "name version"."""
+    message_appendix: str = ""
+    """Matches where a library appends an older stack to a message."""
     as_of: str = ""
     """In a run on the newest releases, their day."""
     prereleases: bool = False

@@ -94,7 +94,9 @@ def newest_first(matrix: Matrix, day: str, counts_from: Callable[[str], str] = c
 
 
 def suits_python(stack: Stack, constraints: Constraints) -> bool:
-    return SpecifierSet(constraints.pythons).contains(stack.versions["python"], prereleases=True)
+    return not constraints.pythons or SpecifierSet(constraints.pythons).contains(
+        stack.versions["python"], prereleases=True
+    )
 
 
 def _minor(python: str) -> int:

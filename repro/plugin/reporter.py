@@ -115,6 +115,7 @@ class Reporter:
             cases=[case.info for case in cases],
             releases=releases,
             incomplete=incomplete,
+            message_appendix=matrix.message_appendix,
             as_of=self._plan.night.day if self._plan.night else "",
             prereleases=bool(self._plan.night and self._plan.night.prereleases),
             planned=len(self._planned),

@@ -2,22 +2,23 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from repro.judging.forms import Form, axis_name, forms_of, subject_name, versions_of
-from repro.judging.history import History
+from repro.judging.standing import charts_of, coverage
 from repro.judging.summary import summary_of
 from repro.model.results import CellResult, Results
 from repro.reporting import notices
 from repro.reporting.document import REPORT, legend
 from repro.reporting.grid import Grid, grid_of, reason_of
+from repro.reporting.page_errors import error_rules, errors_of
+from repro.reporting.page_picks import Tables, choices_of, pickers_of
 from repro.support.text import inert
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("dom.js", "filter.js", "cards.js", "cell.js", "app.js")
+_SCRIPTS = ("dom.js", "picks.js", "paste.js", "search.js", "cards.js", "cell.js", "app.js")
 
 
 class _Pool:
@@ -54,7 +55,15 @@ def _data(results: Results) -> dict[str, object]:
     real = {form.info.case: form.info.library for form in forms if not form.info.distilled}
     found, pool = notices.differences(forms), _Pool()
     cells = [cell for number, form in enumerate(forms) for cell in _cells(form, number, numbers, pool)]
+    charts, clashes = charts_of(forms)
+    choices = choices_of(charts, results.releases)
+    tables = Tables(choices)
+    described = [
+        _form(grid, real, numbers) | {"axes": chart.axes, "table": tables.add(chart), "errors": errors_of(chart.form)}
+        for grid, chart in zip(grids, charts, strict=True)
+    ]
     return {
+        "isRecord": results.is_the_record,
         "tally": inert(notices.tally(results)),
         "warnings": notices.warnings(results),
         "legend": [inert(text) for text in legend(forms, grids) if text],
@@ -62,43 +71,25 @@ def _data(results: Results) -> dict[str, object]:
         "differences": [
             {"change": inert(one.change), "cells": [numbers[id(cell)] for cell in one.cells]} for one in found
         ],
-        "choices": _choices(forms, results.releases),
-        "forms": [_form(grid, real, numbers) for grid in grids],
+        "choices": choices,
+        "pickers": pickers_of(charts, choices),
+        "clashes": [{**clash._asdict(), "why": inert(clash.text)} for clash in clashes],
+        "standings": list(tables.standings),
+        "parts": list(tables.parts),
+        "errorRules": error_rules(results),
+        "forms": described,
         "cells": cells,
         "lines": list(pool.lines),
         "texts": pool.texts,
     }
 
 
-def _choices(forms: Sequence[Form], releases: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    """For each library and axis, what a visitor can pick: every known version, run or not, then the sources."""
-    choices: dict[str, set[str]] = {}
-    sources: dict[str, dict[str, None]] = {}
-    for form in forms:
-        library = form.info.library
-        choices.setdefault(library, set()).update(one.id for one in form.subjects if one.kind == "release")
-        sources.setdefault(library, {}).update(
-            {subject_name(one): None for one in form.subjects if one.kind != "release"}
-        )
-        for axis in form.info.varies:
-            choices.setdefault(axis, set()).update(
-                versions_of(cell).get(axis, "none") for cell in form.cells if cell.verdict != "n/a"
-            )
-    known = {name: releases.get(name, []) for name in choices}
-    return {
-        name: [*History(known[name]).ordered({*versions, *known[name]}), *sources.get(name, {})]
-        for name, versions in choices.items()
-    }
-
-
 def _form(grid: Grid, real: dict[str, str], numbers: dict[int, int]) -> dict[str, object]:
     form, summary = grid.form, summary_of(grid.form)
     info = form.info
-    issue = REPORT.fullmatch(info.report or "")
     texts = {
         "name": info.case,
         "title": info.title,
-        "report": info.report or "",
         "library": info.library,
         # A distilled form runs on the base library, but is looked for under the one that its report is about.
         "home": real.get(info.case, info.library) if info.distilled else info.library,
@@ -108,6 +99,7 @@ def _form(grid: Grid, real: dict[str, str], numbers: dict[int, int]) -> dict[str
         "affected": summary.affected,
         "fix": (summary.fix if summary.shows_bug else ""),
         "workaround": summary.workaround,
+        "coverage": coverage(form),
         "corner": grid.corner,
     }
     rows = [
@@ -125,14 +117,18 @@ def _form(grid: Grid, real: dict[str, str], numbers: dict[int, int]) -> dict[str
         for row in grid.rows
     ]
     return {name: inert(text) for name, text in texts.items()} | {
-        "url": f"https://github.com/{issue[1]}/issues/{issue[2]}" if issue else "",
+        "reports": [_report(report) for report in (info.report, *info.duplicates) if report],
         "distilled": info.distilled,
         "status": summary.status,
-        "varies": info.varies,
         "columns": [inert(label) for label in grid.columns],
         "rows": rows,
         "notes": [inert(note) for note in grid.footnotes],
     }
+
+
+def _report(report: str) -> dict[str, str]:
+    issue = REPORT.fullmatch(report)
+    return {"name": inert(report), "url": f"https://github.com/{issue[1]}/issues/{issue[2]}" if issue else ""}
 
 
 def _cells(form: Form, number: int, numbers: dict[int, int], pool: _Pool) -> list[dict[str, object]]:
@@ -144,6 +140,7 @@ def _cells(form: Form, number: int, numbers: dict[int, int], pool: _Pool) -> lis
             "subject": subject_name(cell.subject),
             "verdict": cell.verdict,
             "control": cell.control,
+            "at": pool.add("\n".join(form.spot(cell)[1:])),
             "everywhere": cell.subject in form.outside,
             "twin": places.get((cell.subject, form.spot(cell), not cell.control)),
             "seconds": cell.seconds,
@@ -155,7 +152,7 @@ def _cells(form: Form, number: int, numbers: dict[int, int], pool: _Pool) -> lis
 
 
 def _texts(cell: CellResult) -> tuple[str, ...]:
-    """In the order of FIELDS in filter.js."""
+    """In the order of FIELDS in dom.js."""
     source = f"{cell.subject.name} {cell.subject.kind} {cell.subject.id}"
     return (
         cell.detail,
@@ -167,7 +164,7 @@ def _texts(cell: CellResult) -> tuple[str, ...]:
         ", ".join(f"{name} {version}" for name, version in cell.versions.items()),
         ", ".join(f"{axis_name(name)} {value}" for name, value in cell.params.items()),
         ": ".join(filter(None, (cell.expected, cell.expected_signature))),
-        f"{source}, stack {cell.stack}, {cell.backend} backend",
+        f"{source}, stack {cell.stack}" + (f", {cell.backend} backend" if cell.backend else ""),
     )
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from repro.model.constraints import exact_version, parsed
 from repro.support import files, progress
@@ -16,6 +17,7 @@ FILE_LIMIT = 2**20
 _ROW = re.compile(r"([A-Za-z0-9][\w.-]*)(?:\s+|=(?!=))(\d[^\s=]*)(?:[\s=].*)?")
 _HEADING = re.compile(r"Package\s+Version.*|[- ]+")
 _LOCAL_PART = re.compile(r"(==\s*[\w.!]+)\+[\w.]+")
+_ELSEWHERE = re.compile(r"(?m)^[ \t]*(?:(\w[\w.-]*)(?:\[[^]\n]*\])? *@|[^#\s][^#\n]*#egg=([\w.-]+))")
 _PIP_INSTALL = re.compile(r"\bpip3? install +([^\n&|;`#]{1,1000})")
 _TAKES_A_VALUE = re.compile(
     r"-[cefirt]|--(.*(url|links|host|binary|version)|constraint|editable|requirement|target|group)"
@@ -42,6 +44,11 @@ def pip_installs(text: str) -> list[Requirement]:
                 if not _TAKES_A_VALUE.fullmatch(before) and not re.search(r"\.(txt|whl|gz|zip)$|@", word):
                     found.append(parsed(word))
     return found
+
+
+def from_elsewhere(path: Path) -> set[str]:
+    """The packages that the file takes from a folder or an address. `read_requirements` leaves them out."""
+    return {canonicalize_name(one or other) for one, other in _ELSEWHERE.findall(files.read_text(path, FILE_LIMIT))}
 
 
 def read_requirements(path: Path) -> tuple[list[str], list[str]]:

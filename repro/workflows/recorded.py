@@ -25,6 +25,7 @@ def recorded_results(catalogue: Catalogue, cases: Sequence[Case]) -> Results:
         cases=[case.info for case in cases],
         releases=releases,
         incomplete=incomplete,
+        message_appendix=catalogue.matrix.message_appendix,
         planned=len(cells),
         is_the_record=True,
     )
@@ -38,7 +39,7 @@ def recorded_summary(catalogue: Catalogue, forms: Sequence[Case]) -> Summary | N
 
 def run_command(catalogue: Catalogue, flags: Sequence[str], cell_id: str) -> str:
     """The command that runs just this cell."""
-    named = [] if catalogue.root == BUILT_IN.resolve() else [f"--catalogue={os.path.relpath(catalogue.root)}"]
+    named = [] if catalogue.root == BUILT_IN else [f"--catalogue={os.path.relpath(catalogue.root)}"]
     return shlex.join(["repro", *named, "run", *flags, f"--cell={cell_id}"])
 
 

@@ -1,21 +1,31 @@
 // One card for each case form: the answer, then the grid.
 
-const GROUPS = [
+const GROUPS = new Map([
   ["affected", "Affects you"],
   ["depends", "Depends on a version that you have not picked"],
   ["distilled", "Shown in distilled form only"],
   ["unknown", "Cannot tell"],
   ["clear", "Passes"],
-  ["outside", "Does not apply"],
-];
+]);
+const [MATCH, SAME_MESSAGE, SIMILAR] = ["Matches your error", "Has the same message", "Similar, not a match"];
+const EVIDENCE = new Map([
+  ["traceback", [MATCH, "The exception, its message and its place."]],
+  ["message", [MATCH, "The message alone, since there is no traceback to compare."]],
+  ["common message", [SAME_MESSAGE, "This message can have other causes. Paste the whole traceback to be sure."]],
+  ["another message", [SIMILAR, "The same exception in the same place, but with another message."]],
+  ["interrupted", [SIMILAR, "It was interrupted where this case hangs."]],
+  ["another place", [SIMILAR, "The same message, but the traceback does not pass through the case's place."]],
+  ["another failure", [SIMILAR, "A cell failed with this message, which is not the case's bug."]],
+  ["words", [SIMILAR, "It has these words, but not this message."]],
+]);
 
 const cellLink = (cell, attributes, ...children) =>
-  el("a", { href: linkTo({ cell: cell.id }), ...attributes }, ...children);
+  el("a", { href: linkTo({ cell: cell.id }), "data-cell": cell.id, ...attributes }, ...children);
 
 function slotView(slot, label, picks) {
   const cells = slot.cells.map((number) => data.cells[number]);
   if (!cells.length) return el("td", {}, badge("not run"));
-  const yours = picks.size ? cells.find((cell) => fits(cell, picks)) : undefined;
+  const yours = cells.find((cell) => isYours(cell, picks));
   const attributes = {
     class: `verdict${yours ? " yours" : ""}`,
     "data-verdict": slot.verdict,
@@ -42,52 +52,71 @@ function gridView(form, picks) {
   );
 }
 
-function standingView({ verdicts, elsewhere }) {
-  const badges = (verdicts.length ? verdicts : ["not run"]).map((verdict) => [badge(verdict), " "]);
-  return el("span", {}, badges, elsewhere.length && el("span", { class: "quiet" }, `run with ${elsewhere.join(" and ")}`));
+function standingView({ group, reason, verdicts, ranWith }, picks, namesGroup) {
+  const beside = ranWith.filter(([name, used]) => picks.has(name) && !used.includes(picks.get(name)));
+  const badges = (verdicts.length ? verdicts : [["not run", ""]]).map(([verdict, params]) => [badge(verdict), params ? ` ${params} ` : " "]);
+  return el(
+    "div",
+    { class: "standing" },
+    namesGroup && el("strong", {}, `${GROUPS.get(group)}: `),
+    badges,
+    beside.length && el("span", { class: "quiet" }, `run with ${beside.map(([name, used]) => `${name} ${used.join(", ")}`).join(" and ")}`),
+    reason && el("p", {}, `${reason}.`),
+  );
 }
 
-function card(form, picks, hits = []) {
-  const hit = hits.find((cell) => cell.verdict === "bug") ?? hits[0];
-  const heading = el("h3", {}, el("a", { href: linkTo({ case: form.name, cell: "" }) }, form.title || form.name));
+function remedyView(remedies) {
+  return remedies.length > 1 ? el("ul", {}, remedies.map((text) => el("li", {}, text))) : remedies[0];
+}
+
+// With `picks`, the card says where those versions stand.
+function card({ form, cell, evidence }, picks) {
+  const heading = el("h3", {}, el("a", { href: linkTo({ case: form.name, cell: "", q: "" }) }, form.title || form.name));
   const source = el(
     "p",
     { class: "source quiet" },
-    form.url ? el("a", { href: form.url }, form.report) : form.report && el("span", {}, form.report),
+    form.reports.map(({ name, url }, place) => el("span", {}, place === 1 && "also reported as ", url ? el("a", { href: url }, name) : name)),
     el("code", {}, form.name),
     form.distilled && el("span", { class: "tag" }, "distilled"),
   );
+  const standing = standingOf(form, picks);
+  const remedies = standing.remedies.length || standing.group === "clear" ? standing.remedies : standingOf(form, new Map()).remedies;
   const answer = facts([
-    ["Your versions", picks.size && standingView(standing(form, picks))],
+    ["Evidence", EVIDENCE.get(evidence)?.[1]],
+    ["Your versions", picks.size && standingView(standing, picks, Boolean(evidence))],
     ["Affected", `${form.library}${form.fix ? "" : ":"} ${form.affected}`],
     ["Fix", form.fix && el("strong", { "data-status": form.status }, form.fix)],
-    ["Workaround", form.workaround],
-    ["Symptom", currentView().has("case") && form.symptom],
+    ["Remedy", remedyView(remedies)],
+    ["Run for", form.coverage],
+    ["Symptom", (evidence || currentView().has("case")) && form.symptom],
     ["Reported on", form.reporter],
     ["Note", form.note],
-    ["Found in", hit && cellLink(hit, { class: "hit" }, `${hit.verdict}: ${field(hit, "detail") || hit.id}`)],
+    ["Found in", cell && cellLink(cell, { class: "hit" }, `${cell.verdict}: ${field(cell, "detail") || cell.id}`)],
   ]);
   return el("article", {}, el("div", {}, heading, source, answer), form.columns.length && gridView(form, picks));
 }
 
-function section(title, forms, picks, hits) {
-  const heading = el("h2", {}, title, " ", el("span", { class: "quiet" }, `${forms.length}`));
-  return forms.length && el("section", {}, heading, forms.map((form) => card(form, picks, hits.get(form))));
+// `inPlay` holds the forms on which the picks bear. A search finds the others too.
+function sections(hits, picks, inPlay) {
+  const size = (name) => hits.filter(({ form }) => form.home === name).length;
+  const largestFirst = libraries.toSorted((a, b) => size(b) - size(a));
+  const isJudged = (form) => picks.size && inPlay.has(form);
+  const titleOf = ({ form, evidence }) => EVIDENCE.get(evidence)?.[0] ?? (isJudged(form) ? GROUPS.get(standingOf(form, picks).group) : form.home);
+  const titles = new Set([...[...EVIDENCE.values()].map(([title]) => title), ...GROUPS.values(), ...largestFirst]);
+  const titled = hits.map((hit) => [titleOf(hit), hit]);
+  return [...titles].map((title) => {
+    const cards = titled.filter(([own]) => own === title).map(([, hit]) => card(hit, isJudged(hit.form) ? picks : new Map()));
+    return cards.length && el("section", {}, el("h2", {}, title, " ", el("span", { class: "quiet" }, `${cards.length}`)), cards);
+  });
 }
 
-function sections({ forms, hits, near }, picks, library) {
-  if (!picks.size) {
-    if (near) return [section("Nearest", forms, picks, hits)];
-    const size = (name) => forms.filter((form) => form.home === name).length;
-    const largestFirst = [...libraries].sort((a, b) => size(b) - size(a));
-    return largestFirst.map((name) => section(name, forms.filter((form) => form.home === name), picks, hits));
-  }
-  const groups = new Map(forms.map((form) => [form, standing(form, picks).group]));
-  return GROUPS.map(([group, title]) => {
-    const sure = picks.has(library) || group !== "affected";
-    const members = forms.filter((form) => groups.get(form) === group);
-    return section(sure ? title : `Affects some releases of ${library}`, members, picks, hits);
+// On a narrow screen a grid scrolls, and must open at the visitor's own column.
+function showYourColumns() {
+  const shifts = [...document.querySelectorAll(".scroll:has(.yours)")].map((grid) => {
+    const past = grid.querySelector(".yours").getBoundingClientRect().right - grid.getBoundingClientRect().right;
+    return [grid, past];
   });
+  for (const [grid, past] of shifts) grid.scrollLeft += Math.max(Math.ceil(past) + 4, 0);
 }
 
 function noticesView() {

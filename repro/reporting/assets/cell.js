@@ -1,5 +1,7 @@
 // One cell in full, in a dialog.
 
+const FROM_THE_RECORD = "This verdict is from the record, which keeps no traceback and no output. To see them, run the cell.";
+
 // The cells that share its box in the grid, and those that differ from the record in the same way.
 function neighboursOf(cell) {
   const own = [data.cells.indexOf(cell), cell.control ? cell.twin : null];
@@ -28,7 +30,8 @@ function copyButton(text) {
 function neighbourPicker(cell) {
   const neighbours = neighboursOf(cell);
   const options = neighbours.map(({ id }) => [id, id.match(/\[(.+)\]$/)?.[1] ?? id]);
-  const picker = select("neighbour", options, cell.id, (id) => go({ cell: id }));
+  const picker = el("select", { id: "neighbour" }, options.map(([id, label]) => new Option(label, id, false, id === cell.id)));
+  picker.addEventListener("change", () => openCell(picker.value));
   return neighbours.length > 1 && el("label", {}, `${counted(neighbours.length, "cell")} in this group`, picker);
 }
 
@@ -47,9 +50,10 @@ function cellView(cell) {
     facts([
       ["Case", form.title],
       ["Detail", field(cell, "detail")],
+      ["Symptom", cell.verdict === "bug" && !field(cell, "detail") && form.symptom],
       ["Cause", field(cell, "cause")],
       ["Signature", field(cell, "signature")],
-      ["Record", field(cell, "expected") || "none"],
+      ["Record", !data.isRecord && (field(cell, "expected") || "none")],
       [cell.control ? "Control of" : "Control", twin && cellLink(twin, { id: "twin" }, `${twin.id}: ${twin.verdict}`)],
       ["Parameters", field(cell, "params")],
       ["Imported", field(cell, "versions")],
@@ -57,7 +61,8 @@ function cellView(cell) {
       ["Subject", field(cell, "place")],
       ["Took", cell.seconds && `${cell.seconds} s`],
     ]),
-    block("Run it again", command, copyButton(command)),
+    data.isRecord && cell.verdict !== "n/a" && el("p", { class: "quiet" }, FROM_THE_RECORD),
+    block(data.isRecord ? "Run it" : "Run it again", command, copyButton(command)),
     block("Traceback", field(cell, "traceback")),
     block("Output", field(cell, "output")),
   );

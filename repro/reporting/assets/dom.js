@@ -3,6 +3,16 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 
+const FIELDS = ["detail", "signature", "cause", "traceback", "output", "command", "versions", "params", "expected", "place"];
+const textAt = (number) => data.texts[number].map((line) => data.lines[line]).join("\n");
+const field = (cell, name) => textAt(cell.text[FIELDS.indexOf(name)]);
+const cellsById = new Map(data.cells.map((cell) => [cell.id, cell]));
+
+for (const form of data.forms) form.trials = [];
+for (const cell of data.cells) {
+  if (!cell.control) data.forms[cell.form].trials.push(cell);
+}
+
 // Children that are strings become text nodes, so foreign text is never parsed.
 function el(tag, attributes, ...children) {
   const node = document.createElement(tag);
