@@ -1,52 +1,17 @@
 """index.html in a real browser."""
 
-import shutil
-import warnings
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from page_reading import facts, groups
+from playwright.sync_api import expect
 from sample_results import BASE, large, results, row, saying
 
 from repro.model.results import CaseInfo
-from repro.reporting.outputs import write_all
 
 ERROR = "ValueError: Variable model/w of shape [4, 64] already exists"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        warnings.warn("index.html is not tested: there is no chromium on PATH.", stacklevel=1)
-        pytest.skip("Install chromium to test index.html.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens results offline. A script error, a breach of the policy or any request fails the test."""
-    contexts, faults = [], []
-
-    def visit(made, view="", **device):
-        write_all(made, tmp_path)
-        address = (tmp_path / "index.html").as_uri()
-        contexts.append(browser.new_context(offline=True, **device))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        page.goto(f"{address}#{view}")
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
 def sample():
-    told = {"detail": ERROR, "traceback": 'File "lib/nets.py", in build_policy', "command": "pytest -k crash"}
+    told = {"detail": ERROR, "traceback": 'File "lib/nets.py", in build_policy', "command": "repro run --cell=crash"}
     cells = row("pbbpp", pins={"base": "1.9.0"}, **told)
     for one in cells:
         one.versions = {"python": "3.6.15"}
@@ -61,11 +26,6 @@ def sample():
     return made
 
 
-def groups(page):
-    sections = page.locator("#cases section").all()
-    return {one.locator("h2").inner_text().rpartition(" ")[0]: one.locator("h3").all_inner_texts() for one in sections}
-
-
 def test_a_visitor_picks_versions_and_can_share_the_view(visit):
     page = visit(sample())
     expect(page.locator("article").first).to_contain_text("lib 1.1.0 to 1.1.1 with base 1.9.0Fixfixed in 1.2.0")
@@ -75,7 +35,7 @@ def test_a_visitor_picks_versions_and_can_share_the_view(visit):
     picked = {
         "Affects you": ["It crashes"],
         "Shown in distilled form only": ["Its mechanism"],
-        "Does not apply": ["It hangs"],
+        "Cannot tell": ["It hangs"],
     }
     assert groups(page) == picked
     page.reload()
@@ -100,17 +60,17 @@ def test_a_bug_that_needs_an_unpicked_version_is_not_yet_yours(visit):
 
 
 def test_says_when_a_case_ran_beside_another_version(visit):
-    page = visit(sample(), "library=lib&lib=1.2.0&base=2.0.4&case=hang")
+    page = visit(sample(), "library=lib&lib=1.2.0&base=1.8.0&case=hang")
     expect(page.locator("article").first).to_contain_text("bug run with base 1.9.0")
 
 
-def test_search_finds_a_pasted_error(visit):
+def test_search_works_on_results_that_do_not_give_the_symptom(visit):
     page = visit(sample())
     for query, titles in [
         ("already EXISTS", ["It crashes"]),
         ("build_policy", ["It crashes"]),
         ("ValueError: Variable model/w of shape [17, 256] already exists", ["It crashes"]),
-        ("ValueError: Variable mine/w of shape [17] already exists", ["It crashes"]),
+        ("ValueError: Variable mine/w of shape [17] is missing", []),
         ("timed out", ["It hangs"]),
         ("segmentation fault", []),
     ]:
@@ -131,7 +91,7 @@ def test_a_cell_opens_and_closes_by_keyboard(visit):
             break
     page.keyboard.press("Enter")
     dialog = page.get_by_role("dialog")
-    for text in (ERROR, "build_policy", "pytest -k crash", "python 3.6.15"):
+    for text in (ERROR, "build_policy", "repro run --cell=crash", "python 3.6.15"):
         expect(dialog).to_contain_text(text)
     link = page.url
     page.keyboard.press("Escape")
@@ -177,3 +137,76 @@ def test_foreign_text_stays_text(visit):
     assert page.locator("script").count() == 2
     shown = page.locator("body").inner_text()
     assert "\x1b" not in shown and "##[" not in page.content() and "\n::" not in shown
+
+
+def test_a_bug_has_its_remedy_or_says_that_none_is_known(visit):
+    cells = row("bbbbb", pins={"base": "2.0.4"}) + row("ppppp", pins={"base": "1.9.0"}) + row("bbbbb", case="hang")
+    page = visit(results(cells, varies=["base"], workaround="Never tried"), "lib=1.2.0&base=2.0.4")
+    assert [facts(page, case)["Remedy"] for case in ("crash", "hang")] == ["Use base 1.9.0", "none known"]
+
+
+def test_duplicates_are_shown_and_each_number_finds_the_case(visit):
+    made = results(
+        row("bbbbb") + row("bbbbb", case="hang", report="owner/lib#71"), duplicates=["owner/lib#81", "a-b/c-d#9"]
+    )
+    page = visit(made)
+    expect(page.locator(".source").first).to_contain_text("owner/lib#7also reported as owner/lib#81a-b/c-d#9")
+    expect(page.get_by_role("link", name="a-b/c-d#9")).to_have_attribute("href", "https://github.com/a-b/c-d/issues/9")
+    for query in (
+        "7",
+        "#81",
+        "owner/lib#81",
+        "A-B/c-d#9",
+        "c-d#9",
+        "https://github.com/a-b/c-d/issues/9#issuecomment-1",
+    ):
+        page.fill("#search", query)
+        expect(page.locator("article h3")).to_have_text(["crash"])
+    for query in ("8", "owner/lib#9"):
+        page.fill("#search", query)
+        expect(page.locator("article")).to_have_count(0)
+
+
+def test_back_does_not_open_a_closed_cell_again(visit):
+    page = visit(sample())
+    page.select_option("#pick-library", "lib")
+    page.locator("td a", has_text="bug").first.click()
+    page.select_option("#neighbour", "crash[lib-1.1.0-1.9.0]")
+    page.click("#twin")
+    page.click("#close")
+    page.wait_for_url(lambda url: url.endswith("#library=lib"))
+    page.go_back()
+    expect(page.locator("#pick-library")).to_have_value("")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_back_closes_an_open_cell_and_a_linked_cell_closes_onto_the_list(visit):
+    page = visit(sample(), "cell=crash[lib-1.1.1-1.9.0]")
+    page.click("#close")
+    page.wait_for_url(lambda url: url.endswith("index.html#"))
+    page.locator("td a").first.click()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page.locator("article")).to_have_count(3)
+
+
+def test_back_undoes_a_search_in_one_step(visit):
+    page = visit(sample())
+    page.locator("#search").press_sequentially("hangs")
+    expect(page.locator("article")).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("")
+    expect(page.locator("article")).to_have_count(3)
+
+
+def test_a_selection_that_ends_outside_leaves_the_cell_open(visit):
+    page = visit(sample(), "cell=crash[lib-1.1.1-1.9.0]")
+    command = page.locator("dialog pre").first.bounding_box()
+    page.mouse.move(command["x"] + 300, command["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(5, command["y"] + 20, steps=4)
+    page.mouse.up()
+    assert "repro run" in page.evaluate("getSelection().toString()")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.mouse.click(5, 5)
+    expect(page.get_by_role("dialog")).to_be_hidden()
