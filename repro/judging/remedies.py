@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from repro.judging.forms import STACK, Form, Spot, axis_name
-from repro.model.results import CellResult, Subject
+from repro.model.results import WRITER, CellResult, Subject
 
 NONE_KNOWN = "none known"
 
@@ -25,7 +25,7 @@ class Remedies:
         """For the newest of the subjects on which these cells failed."""
         form, info = self._form, self._form.info
         places = {(cell.subject, form.spot(cell)) for cell in failing}
-        workaround = [info.workaround] if info.workaround and places <= self._worked_around else []
+        workaround = [f"Workaround: {info.workaround}"] if info.workaround and places <= self._worked_around else []
         if info.distilled:
             return tuple(workaround) or (NONE_KNOWN,)
         last = max(map(form.subjects.index, {subject for subject, _ in places}))
@@ -34,7 +34,9 @@ class Remedies:
         later = self._curing(form.subjects[last + 1 :], spots)
         found = [f"Upgrade {info.library}: it passes on {later}"] if later and subject.kind == "release" else []
         found += [*self._along_axes(subject, spots), *workaround]
-        if not found and (earlier := self._curing(form.subjects[:last], spots)):
+        # Files that are already written need a release that reads them.
+        is_wanted = not found or (WRITER in form.axes and not later)
+        if is_wanted and (earlier := self._curing(form.subjects[:last], spots)):
             found.append(f"Use an older {info.library}: it passes on {earlier}")
         return tuple(found) or (NONE_KNOWN,)
 

@@ -42,10 +42,9 @@ def _case_lines(case: CaseStanding) -> Iterator[str]:
         "why": case.reason,
         "seen for": case.verdicts.get("bug", ""),
         "run with": " and ".join(f"{name} {', '.join(used)}" for name, used in case.run_with.items()),
-        "remedy": "; or: ".join(case.remedies),
-        "note": case.note,
     }
-    yield from (f"    {name}: {text}" for name, text in facts.items() if text)
+    remedies = (("or" if place else "remedy", text) for place, text in enumerate(case.remedies))
+    yield from (f"    {name}: {text}" for name, text in (*facts.items(), *remedies, ("note", case.note)) if text)
 
 
 def _by_reason(cases: Sequence[CaseStanding]) -> list[str]:

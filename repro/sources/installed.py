@@ -82,17 +82,16 @@ def in_environment(names: Collection[str], python: str | None) -> Installed:
 def _installed(
     origin: str, found: dict[str, set[str]], vague: dict[str, str], python: str | None, is_whole: bool
 ) -> Installed:
-    vague = vague | {
-        name: f"it is there as {' and '.join(sorted(all_))}" for name, all_ in found.items() if len(all_) > 1
-    }
+    several = {name: " and ".join(sorted(found[name])) for name in found if len(found[name]) > 1}
+    vague = vague | {name: f"it is there as {listed}" for name, listed in several.items()}
     versions = {name: min(found[name]) for name in found if name not in vague}
     return Installed(origin, versions | ({"python": _minor(python)} if python else {}), vague, is_whole)
 
 
 def _sites_of(prefix: Path) -> list[Path]:
-    prefixes, settings = [prefix], _head(prefix / "pyvenv.cfg")
+    settings = _head(prefix / "pyvenv.cfg")
     home = re.search(r"(?m)^home *= *(.*\S)", settings)
-    own = _sites_below(prefixes)
+    own = _sites_below([prefix])
     if own and home and re.search(r"(?mi)^include-system-site-packages *= *true", settings):
         base = Path(home[1])
         shared = _sites_below([base, base.parent])
@@ -123,7 +122,7 @@ def _python_of(prefix: Path, site: Path) -> str | None:
 def _entries(site: Path, names: Collection[str]) -> Iterator[tuple[str, Path]]:
     with suppress(OSError):
         for entry in site.iterdir():
-            # Only an egg-link keeps the hyphens of its name.
+            # An egg-link keeps the hyphens of its name, and has no version.
             name = canonicalize_name(re.split(r"-(?=\d)", entry.stem)[0])
             if entry.suffix in _METADATA and name in names:
                 yield name, entry

@@ -17,7 +17,11 @@ FILE_LIMIT = 2**20
 _ROW = re.compile(r"([A-Za-z0-9][\w.-]*)(?:\s+|=(?!=))(\d[^\s=]*)(?:[\s=].*)?")
 _HEADING = re.compile(r"Package\s+Version.*|[- ]+")
 _LOCAL_PART = re.compile(r"(==\s*[\w.!]+)\+[\w.]+")
-_ELSEWHERE = re.compile(r"(?m)^[ \t]*(?:(\w[\w.-]*)(?:\[[^]\n]*\])? *@|[^#\s][^#\n]*#egg=([\w.-]+))")
+# `name @ address`, `address#egg=name`, or a row of `pip list` that ends in a folder.
+_ELSEWHERE = re.compile(
+    r"(?m)^[ \t]*(?:(\w[\w.-]*)(?:(?:\[[^]\n]*\])? *@| +\d\S* +(?:/|[A-Za-z]:\\)(?!.*-packages))"
+    r"|[^#\s][^#\n]*#egg=([\w.-]+))"
+)
 _PIP_INSTALL = re.compile(r"\bpip3? install +([^\n&|;`#]{1,1000})")
 _TAKES_A_VALUE = re.compile(
     r"-[cefirt]|--(.*(url|links|host|binary|version)|constraint|editable|requirement|target|group)"
@@ -47,7 +51,7 @@ def pip_installs(text: str) -> list[Requirement]:
 
 
 def from_elsewhere(path: Path) -> set[str]:
-    """The packages that the file takes from a folder or an address. `read_requirements` leaves them out."""
+    """The packages that the file takes from a folder or an address. Their versions name no release."""
     return {canonicalize_name(one or other) for one, other in _ELSEWHERE.findall(files.read_text(path, FILE_LIMIT))}
 
 
@@ -59,7 +63,8 @@ def read_requirements(path: Path) -> tuple[list[str], list[str]]:
     for number, line in enumerate(text.splitlines(), 1):
         # Options such as --hash follow a requirement, often on lines of their own.
         entry = re.sub(r"(^|\s)(#|--hash).*|\\\s*$", "", line).strip()
-        if not entry or _HEADING.fullmatch(entry):
+        # conda's own packages start with an underscore.
+        if not entry or entry.startswith("_") or _HEADING.fullmatch(entry):
             continue
         if row := _ROW.fullmatch(entry):
             entry = f"{row[1]}=={row[2]}"

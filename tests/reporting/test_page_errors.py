@@ -34,7 +34,11 @@ DISGUISES = {
 
 
 def paste(page, text):
-    page.fill("#search", text)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.locator("#search").select_text()
+    page.keyboard.press("ControlOrMeta+V")
+    expect(page.locator("#search")).to_have_value(text.replace("\r\n", "\n"))
     return named_groups(page)
 
 
@@ -69,10 +73,9 @@ def test_an_error_that_no_case_has_matches_none(visit, record):
 
 
 def test_the_script_can_read_every_symptom(visit, record):
-    unread = visit(record).evaluate("""() => JSON.parse(document.getElementById("data").textContent).forms
-        .filter((form) => form.errors.raises.some(({ message }) => { try { new RegExp(...message) } catch { return true } }))
-        .map((form) => form.name)""")
-    assert unread == []
+    messages = visit(record).evaluate("""() => JSON.parse(document.getElementById("data").textContent).forms
+        .flatMap((form) => form.errors.raises.map(({ message }) => new RegExp(...message).source))""")
+    assert len(messages) == sum(case.info.raises is not None for case in Catalogue().cases)
 
 
 def test_a_run_its_record_and_older_results_find_the_same_error(make_project, visit):

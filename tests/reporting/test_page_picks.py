@@ -19,6 +19,10 @@ HEADINGS = {
     "cannot_tell": "Cannot tell",
     "passes": "Passes",
 }
+GO_TO = """view => new Promise((drawn) => {
+    addEventListener("hashchange", () => drawn(), { once: true });
+    location.hash = view;
+})"""
 CARDS = """() => [...document.querySelectorAll("article")].map((card) => {
     const remedy = [...card.querySelectorAll("dt")].find((name) => name.textContent === "Remedy")?.nextSibling;
     return [
@@ -108,7 +112,7 @@ def test_the_page_and_the_command_agree(visit, record, tmp_path):
     data = page.evaluate("JSON.parse(document.getElementById('data').textContent)")
     recorded = sorted({form["library"] for form in data["forms"] if form["columns"]})
     compared = set()
-    for library in [*recorded, *["stable-baselines"] * 3] * 3:
+    for number, library in enumerate([*recorded, *["stable-baselines"] * 3] * 3):
         others = [name for name, _ in data["pickers"][library] if name != library and chance.random() < 0.6]
         ran = [cell["subject"] for cell in data["cells"] if data["forms"][cell["form"]]["library"] == library]
         picks = {name: chance.choice(data["choices"][name]) for name in others} | {library: chance.choice(ran)}
@@ -119,12 +123,7 @@ def test_the_page_and_the_command_agree(visit, record, tmp_path):
         file = tmp_path / "requirements.txt"
         file.write_text("".join(f"{name}=={one}\n" for name, one in picks.items() if not name.endswith("-writer")))
         answer = affected(catalogue, file, None, writer)
-        page.goto(f"{page.url.partition('#')[0]}#{urlencode(picks)}")
-        expect(page.locator(f"#pick-{library}")).to_have_value(picks[library])
-        page.wait_for_function(
-            "picks => Object.entries(picks).every(([name, one]) => document.getElementById(`pick-${name}`)?.value === one)",
-            arg=picks,
-        )
+        page.evaluate(GO_TO, urlencode(picks | {"round": number}))
         said = [
             (title, one.case, one.reason, one.remedies)
             for key, title in HEADINGS.items()

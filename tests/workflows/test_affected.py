@@ -49,6 +49,8 @@ def environment(folder, site="lib/python3.9/site-packages", **versions):
         ("toylib==1.3\ntoylib==1.11", 3, []),
         ("toylib @ git+https://example.invalid/toylib\nhelper==1.0", 3, []),
         ("unrelated==3", 3, []),
+        ("# Name Version Build\n_libgcc_mutex 0.1 main\ntoylib 1.3 pypi_0 pypi\n", 1, ["train_twice"]),
+        ("Package Version Location\nhelper 1.0\ntoylib 1.11 /home/user/toylib\n", 3, []),
         ("python==3.6\ntoylib==1.3; python_version<'3.7'\ntoylib==1.11; python_version>='3.7'", 1, ["train_twice"]),
     ],
 )
@@ -59,7 +61,7 @@ def test_a_file(project, text, code, cases):
 
 def test_it_gives_the_remedy_and_says_what_it_cannot_tell(project):
     told = project.repro("affected", project.write("requirements.txt", "toylib==1.3\nhelper==3.0")).stdout
-    assert "remedy: Upgrade toylib: it passes on 1.11; or: Use a new model" in told
+    assert "remedy: Upgrade toylib: it passes on 1.11\n    or: Workaround: Use a new model" in told
     assert "why: Not run with this helper. The bug was seen with helper 2.0\n    remedy: Use helper 1.0" in told
     told = project.repro("affected", project.write("requirements.txt", "toylib==1.0\nhelper==1.0")).stdout
     assert "The case cannot run on this release (needs toylib>=1.1): train_twice" in told

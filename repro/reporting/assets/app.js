@@ -72,6 +72,7 @@ function drawCases(view) {
   // An error is often another library's than the one that was picked.
   const isShown = (form) => (view.has("case") ? form.name === view.get("case") : query.trim() || inPlay.has(form));
   const hits = search(query).filter(({ form }) => isShown(form));
+  if (!hits.some(({ evidence }) => evidence)) hits.sort((a, b) => (b.form.home === library) - (a.form.home === library));
   byId("count").textContent = countOf(hits) + (library || view.size ? "" : " Pick a library, then your versions.");
   byId("reset").hidden = !view.size;
   byId("notices").replaceChildren(noticesView());
