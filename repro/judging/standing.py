@@ -128,7 +128,7 @@ class Chart:
         if not ran:
             return self._not_run(of_release, point)
         failing = [cell for _, cell in ran if cell.verdict == "bug"]
-        group, reason = self._with_bug(release, ran) if failing else self._without_bug(release, point, fitting)
+        group, reason = self._with_bug(release, point, ran) if failing else self._without_bug(release, point, fitting)
         remedies = self._remedies.of(failing) if failing else ()
         return Standing(group, reason, _verdicts(ran), remedies, self._ran_with(cell for _, cell in ran))
 
@@ -148,7 +148,9 @@ class Chart:
         reason += f". The bug was seen with {self._versions((spot for spot, _ in failing), wanted)}"
         return Standing("unknown", reason, remedies=self._remedies.of([cell for _, cell in failing]))
 
-    def _with_bug(self, release: str, ran: Sequence[tuple[Spot, CellResult]]) -> tuple[Group, str]:
+    def _with_bug(
+        self, release: str, point: tuple[str, ...], ran: Sequence[tuple[Spot, CellResult]]
+    ) -> tuple[Group, str]:
         if self.form.info.distilled:
             return "distilled", ""
         failing = {spot for spot, cell in ran if cell.verdict == "bug"}
@@ -156,9 +158,11 @@ class Chart:
             seen = {cell.subject for _, cell in ran if cell.verdict == "bug"}
             return "depends", f"Seen on {self.form.info.library} {self.form.named(seen)}"
         spared = {spot[1:] for spot, cell in ran if cell.verdict == "pass"} - {spot[1:] for spot in failing}
-        if not spared:
-            return "affected", ""
         places = range(1, len(self.axes) + 1)
+        if not spared:
+            # The case says that these axes matter, and one version on them tells nothing of the rest.
+            thin = [at for at in places if not point[at - 1] and len({spot[at] for spot in failing}) == 1]
+            return ("depends", f"Seen with {self._versions(failing, thin)}") if thin else ("affected", "")
         deciding = [at for at in places if {one[at - 1] for one in spared} - {spot[at] for spot in failing}]
         return "depends", f"Seen with {self._versions(failing, deciding or places)}"
 

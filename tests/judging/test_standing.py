@@ -25,7 +25,8 @@ def test_an_answer_rests_on_cells_that_ran_on_the_picks(rows, release, base):
     found = standing(cells, {name: one for name, one in (("lib", release), ("base", base)) if one}, varies=["base"])
     own = {cell.verdict for cell in cells if cell.subject.id == release and base in ("", cell.pins["base"])}
     assert found.group != "clear" or own == {"pass"}
-    assert (found.group == "affected") == ("bug" in own and "pass" not in own)
+    bugs = sum(cell.subject.id == release and cell.verdict == "bug" for cell in cells)
+    assert (found.group == "affected") == ("bug" in own and "pass" not in own and (bool(base) or bugs > 1))
     assert found.group not in ("affected", "depends") or found.remedies
 
 
@@ -44,7 +45,8 @@ def test_an_answer_rests_on_cells_that_ran_on_the_picks(rows, release, base):
     ],
 )
 def test_a_bug_is_yours_only_where_the_case_s_needs_hold(info, picks, group):
-    assert standing(row("bbbbb", pins={"base": "1.9.0"}), {"lib": "1.2.0", **picks}, **info).group == group
+    cells = row("bbbbb", pins={"base": "1.8.0"}) + row("bbbbb", pins={"base": "1.9.0"})
+    assert standing(cells, {"lib": "1.2.0", **picks}, **info).group == group
 
 
 def test_a_pass_needs_all_the_parameters_that_the_release_has():

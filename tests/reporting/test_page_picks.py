@@ -45,7 +45,8 @@ def test_every_picked_package_counts(visit, record):
     page = visit(record, f"{SB}2.9.0")
     page.select_option("#pick-gym", "0.21.0")
     page.select_option("#pick-tensorflow", "1.15.5")
-    assert group_of(page, "pretrain_twice") == group_of(page, "integer_box_infinite_high") == "Affects you"
+    yours = named_groups(page)["Affects you"]
+    assert {case.library for case in Catalogue().cases if case.name in yours} == {"stable-baselines", "gym"}
     assert group_of(page, "ones_on_new_numpy") == HEADINGS["depends"]
     page.select_option("#pick-numpy", "1.21.6")
     page.select_option("#pick-python", "3.7")
@@ -68,7 +69,7 @@ def test_every_bug_has_a_remedy_or_none_known(visit, record):
     page = visit(record, f"{SB}2.9.0&gym=0.26.2&tensorflow=1.15.5")
     remedies = {name: remedy for title, name, _, remedy in page.evaluate(CARDS) if title == "Affects you"}
     assert all(remedies.values()) and ["none known"] in remedies.values()
-    assert remedies["new_gym_log_level"][0].startswith("Use gym 0.15.7")
+    assert any(one.startswith("Use gym") and "0.21.0" in one for one in remedies["new_gym_log_level"])
     assert remedies["evaluate_resets_twice"][0] == "Upgrade stable-baselines: it passes on 2.10.1 to 2.10.2"
 
 
