@@ -57,7 +57,7 @@ def command(
     with Runner(Catalogue(root), Options(backend)) as runner, runner.cache.leased():
         relock(runner)
     ctx.obj = root
-    arguments = ("--matrix=full", "--update", f"--backend={backend}", "-k", f"{path.stem}[")
+    arguments = ("--matrix=full", "--update", f"--backend={backend}", "--unrecorded", "-k", f"{path.stem}[")
     ctx.invoke(run.command, out=str(out), timeout=given.timeout, arguments=arguments)
     cells = [cell for cell in load_results(out / "results.json").cells if cell.case == path.stem]
     is_shown = any(cell.verdict == "bug" for cell in cells)

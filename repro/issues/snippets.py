@@ -33,7 +33,7 @@ def snippet_in(block: Block) -> Snippet | None:
     if block.kind == "output" or block.language in _OTHER_LANGUAGES or len(block.text) > SIZE_LIMIT:
         return None
     lines, edits, output = textwrap.dedent(block.text.expandtabs(4)).split("\n"), list[str](), list[str]()
-    if any(map(PROMPT.match, lines)):
+    if is_typed := any(map(PROMPT.match, lines)):
         lines, output = _typed_in(lines)
         edits.append("took the code after the prompts, and printed the values that they echo")
     elif (end := next((place for place, line in enumerate(lines) if _TRACEBACK.search(line)), None)) is not None:
@@ -48,7 +48,7 @@ def snippet_in(block: Block) -> Snippet | None:
         code = textwrap.dedent("\n".join(lines)).strip("\n")
         lines, error = code.split("\n"), _syntax_error(code)
         if error is None:
-            is_code = any(map(_acts, syntax_tree(code.encode()).body))
+            is_code = any(is_typed or _acts(statement) for statement in syntax_tree(code.encode()).body)
             return Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output)) if is_code else None
         place = min((error.lineno or 1) - 1, len(lines) - 1)
         if code != code.translate(_TYPOGRAPHY):

@@ -25,6 +25,8 @@ _PYTHONS_OWN = {
     "ImportError": r"cannot import name '\w{1,80}'",
     "TypeError": r"\b\w{1,80}\(\) got an unexpected keyword argument '\w{1,80}'",
 }
+_CHAINED = re.compile(r"was the direct cause of|another exception occurred")
+_NOT_INSTALLED = re.compile(r"\bsays (?:that )?\W?(\w+) is not installed")
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
 
 
@@ -43,6 +45,8 @@ def reported_in(
     errors = tuple(errors_in(unwished, packages, code) if failures else _untyped(text))[:ERROR_LIMIT]
     if len(re.findall(r"(?m)^\s*```", text)) % 2:
         errors = tuple(replace(one, is_cut=text.rstrip().endswith(one.message)) for one in errors)
+    if errors and _CHAINED.search(text.rpartition(errors[-1].message or errors[-1].type)[2]):
+        errors = (*errors[:-1], replace(errors[-1], may_be_a_cause=True))
     # "Error: " is a word that people put before any message.
     if any(error.file or error.type not in ("Error", "Exception") for error in errors):
         return Reported(errors)
@@ -83,6 +87,8 @@ def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Ite
 def _untyped(text: str) -> Iterator[ReportedError]:
     for kind, pattern in _PYTHONS_OWN.items():
         yield from (ReportedError(kind, message) for message in dict.fromkeys(re.findall(pattern, text)))
+    for module in dict.fromkeys(_NOT_INSTALLED.findall(text)):
+        yield ReportedError("ModuleNotFoundError", f"No module named '{module}'")
 
 
 def _outputs(pieces: Sequence[tuple[Block, Snippet | None]]) -> Iterator[ReportedOutput]:

@@ -71,6 +71,8 @@ class ReportedError:
     """Set if that frame may be the reporter's own code. Empty if the script does not have its line."""
     is_cut: bool = False
     """The text breaks off in the message, perhaps within a word."""
+    may_be_a_cause: bool = False
+    """The text breaks off before the end of its chain."""
 
     @cached_property
     def pattern(self) -> str:
@@ -81,6 +83,8 @@ class ReportedError:
         # A message that is quoted without its traceback may be any of a chain.
         chain = [event, *([] if self.file else event.causes)]
         has_words = any(one.type == self.type and self._has_words(one.message.strip()) for one in chain)
+        if self.may_be_a_cause and where.passes_subject and not has_words:
+            return any(one.type == self.type and self._has_words(one.message.strip()) for one in event.causes)
         return has_words and self._has_place(event, where)
 
     def _has_words(self, message: str) -> bool:

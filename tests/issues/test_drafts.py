@@ -124,3 +124,7 @@ def test_a_bound_and_another_packages_version_are_not_the_reporters():
 @pytest.mark.parametrize("text", ["/envs/lib/python3.8/site-packages", r"C:\Python38\lib", "Python version: 3.8.10"])
 def test_the_reporters_python(text):
     assert stated_python(MATRIX, text) == "3.8"
+
+
+def test_whatever_follows_a_prompt_is_code():
+    assert drafts("It fails:\n`>>> gymnasium.utils.checker`\n")[0].code.startswith("import gymnasium\n")

@@ -185,3 +185,13 @@ def test_pythons_own_messages_need_no_type_and_a_paste_may_break_off():
         raised("ValueError: The wrapper Pool"),
     )
     assert reported(pasted).names(whole, inside) and not reported(f"{pasted}\n```").names(whole, inside)
+
+
+def test_a_chain_that_breaks_off_and_a_lack_that_is_told_in_words_name_the_cause():
+    cause, inside = "ModuleNotFoundError: No module named 'engine'", Circumstances(None, True, True)
+    wrapped = raised("NotInstalled: run pip install lib[engine]")
+    wrapped.causes = [raised(cause)]
+    pasted = f"```\n{FRAME.format('lib/step', 'step')}{cause}\n"
+    assert not reported(pasted).names(wrapped, inside)
+    assert reported(f"{pasted}\nThe above exception was the direct cause of the following").names(wrapped, inside)
+    assert reported("It says engine is not installed").names(wrapped, inside)

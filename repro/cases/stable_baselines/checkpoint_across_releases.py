@@ -42,7 +42,8 @@ def predictions(model, observations):
         "The changelog's remedy: before loading, put the module that holds ReplayBuffer into sys.modules as "
         "stable_baselines.ddpg.memory, and set its Memory to ReplayBuffer. Then save the model again. "
         "That module is deepq.replay_buffer, and from 2.10.0 common.buffers. "
-        "The changelog removes ddpg.memory in 2.6.0, but the published 2.6.0 and 2.7.0 still contain it."
+        "The changelog removes ddpg.memory in 2.6.0, but the published 2.6.0 and 2.7.0 still contain it. "
+        "A2C, ACER, ACKTR, PPO1, SAC, TD3 and TRPO are not run."
     ),
     causes={
         "UnpicklingError.*persistent id": "From 2.8.0 a model is a zip archive, but earlier releases expect a pickle",
