@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from repro.judging.scripts import ScriptRules, judge_script
@@ -157,7 +157,7 @@ def script_of(code: bytes, path: Path, match: str | None, beside: ScriptFiles | 
     folder = Folder({**{file.relative_to(root).as_posix(): file for file in paths}, place: code})
     rules = ScriptRules(
         match,
-        argument_lines=_argument_lines(tree),
+        argument_lines=_argument_lines(tree) if b"argv" in code else frozenset(),
         last_statement=tree.body[-1].lineno,
         lines=code.decode(errors="replace").split("\n"),
     )
@@ -178,6 +178,7 @@ def _read(path: Path) -> bytes:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Make it readable.") from error
 
 
+@lru_cache(maxsize=2)
 def _parsed(code: bytes, path: Path) -> tuple[ast.Module, int]:
     failure = ""
     for minor in range(OLDEST_PYTHON, sys.version_info.minor + 1):
@@ -194,6 +195,8 @@ def holds_tests(path: Path) -> bool:
     """Whether it defines tests that nothing in it calls."""
     tree, _ = _parsed(_read(path), path)
     tests = {node.name for node in _definitions(tree) if _is_test(node)}
+    if not tests:
+        return False
     is_named_so = re.fullmatch(r"test_.*|.*_test", path.stem) or "pytest" in imports_of([path.read_bytes()])
     if not is_named_so and any(isinstance(node, ast.Expr | ast.If | ast.For | ast.While) for node in tree.body[1:]):
         # In a script that does its own work, `test(model)` is a helper that it happens not to call.
