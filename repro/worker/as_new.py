@@ -27,10 +27,4 @@ def run(folder: str, job: Dict[str, Any]) -> NoReturn:
         sys.excepthook(*sys.exc_info())
         status = 1
     vouch()
-    own = {
-        name: module
-        for name, module in list(sys.modules.items())
-        if name.partition(".")[0] in job["unshared"]
-        or str(sharing.contents_of(module).get("__file__")).startswith(work)
-    }
-    leaving.leave(status if isinstance(status, int) else int(status is not None), own, job["writes"])
+    leaving.leave(status if isinstance(status, int) else int(status is not None), work, job["unshared"], job["writes"])

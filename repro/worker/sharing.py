@@ -8,7 +8,6 @@ import builtins
 import importlib
 import os
 import sys
-import traceback
 import warnings
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
@@ -31,7 +30,12 @@ class Step(NamedTuple):
     """The top-level names that it looked for, found or not."""
 
 
-class _Seeker:
+class _Listener:
+    def find_module(self, name: str, path: Any = None) -> None:
+        """Older libraries call this on every finder."""
+
+
+class _Seeker(_Listener):
     def __init__(self) -> None:
         self.sought: Set[str] = set()
 
@@ -42,13 +46,8 @@ class _Seeker:
 steps: List[Step] = []
 
 
-def load(module: str, known: Optional[Set[str]] = None) -> List[str]:
-    """In a zygote. Its packages are steps of their own, since a cell may ask for those alone.
-
-    With `known`, the module has been imported already, when only those were there."""
-    if known is not None:
-        steps.append(Step(module, {name: one for name, one in sys.modules.items() if name not in known}, {}, set()))
-        return []
+def load(module: str) -> List[str]:
+    """In a zygote. Its packages are steps of their own, since a cell may ask for those alone."""
     if module in sys.modules:
         raise ImportError("an earlier import brought it")
     seeker, parts = _Seeker(), module.split(".")
@@ -75,7 +74,7 @@ def note(folder: str, words: str) -> None:
     os.close(notes)
 
 
-class Finder:
+class Finder(_Listener):
     """In a cell. It hands out what is hidden, and tells which other imports would be worth sharing."""
 
     def __init__(self, folder: str, own_modules: List[str], outputs: Dict[str, List[str]]) -> None:
@@ -107,7 +106,7 @@ class Finder:
             return spec
         # The script may have replaced what this calls, and must not fail by that.
         with suppress(Exception):
-            self._count_import(name, [frame for frame, _ in traceback.walk_stack(sys._getframe(1))])
+            self._count_import(name, _callers())
         return None
 
     def _count_import(self, name: str, frames: List[FrameType]) -> None:
@@ -136,8 +135,8 @@ class Finder:
                 contents[last] = module
 
     def _take(self, step: Step) -> None:
-        frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
-        if step.sought and (self._follows_own_code(frames) or not self._is_unchanged(step)):
+        frames = _callers()
+        if self._follows_own_code(frames) or not self._is_unchanged(step):
             note(self._folder, "refuses " + step.module)
             if os.getpid() == self._pid:
                 os._exit(0)
@@ -180,6 +179,14 @@ class Finder:
             others = [node.lineno for node in body if not isinstance(node, (ast.Import, ast.ImportFrom))]
             self._first_statements[path] = min(others, default=sys.maxsize)
         return self._first_statements[path]
+
+
+def _callers() -> List[FrameType]:
+    """The innermost first."""
+    frames = [sys._getframe(2)]
+    while frames[-1].f_back:
+        frames.append(frames[-1].f_back)
+    return frames
 
 
 def _state() -> object:

@@ -17,7 +17,6 @@ from repro.worker import as_new, cell, environments, processes, sharing
 
 Order = Dict[str, Any]
 _MESSAGE_LIMIT = 65536
-# What a new interpreter would not have imported is a step like any other, and so is hidden from cells.
 _NEW_INTERPRETER = (
     "import sys; del sys.path[0]; import repro.worker.cell; known = set(sys.modules); "
     "from repro.worker import zygote; zygote.start_anew(known, int(sys.argv[1]))"
@@ -29,7 +28,9 @@ def send(control: socket.socket, order: Order, fds: List[int]) -> None:
 
 
 def start_anew(known: Set[str], descriptor: int) -> NoReturn:
-    sharing.load(__name__, known)
+    """`known` are the modules that a cell in a new interpreter starts with. Whoever wants another imports it again."""
+    for name in set(sys.modules) - known:
+        del sys.modules[name]
     control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, fileno=descriptor)
     control.set_inheritable(False)
     control.send(b"[]")

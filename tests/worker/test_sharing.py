@@ -23,6 +23,11 @@ except ImportError:
 REST = """
 def lazy():
     import heavy.extra
+def local():
+    class Local:
+        def __del__(self):
+            raise ValueError("in a local class")
+    return Local()
 class Leaky:
     def __del__(self):
         raise ValueError("in a finalizer")
@@ -48,11 +53,14 @@ SCRIPTS = {
     "patches_first": "import string\nstring.digits = 'none'\nimport user, heavy\nprint(heavy.DIGITS)",
     "has_a_module_beside_it": "import user, heavy\nimport plugin as own\nassert heavy.plugin is own",
     "leaves_a_finalizer": "import user, heavy\nkept = [user.Leaky()]",
+    "leaves_one_of_a_local_class": "import user, heavy\nkept = [user.local()]",
     "exits": "import user, heavy\nimport atexit\natexit.register(print, 'last')\nraise SystemExit(3)",
     "forks": "import os, user, heavy\nif os.fork():\n    assert os.wait()[1] == 0",
     "crashes": "import user, heavy, ctypes\nctypes.string_at(0)",
     "asks_for_its_version": "import user, heavy\nimport glob, sys\nprint(len(glob.glob(sys.prefix + '/lib/*/*/user-*')))",
 }
+# Addresses; and lines of source, which an ending interpreter may or may not still be able to read.
+INCIDENTAL = re.compile(r"(?m)0x[0-9a-f]+|^    raise .*\n")
 IS_FORKED = "import os, user, heavy\nprint('forked' if heavy.PID != os.getpid() else 'new')\n"
 
 
@@ -74,8 +82,7 @@ def project(tmp_path, env, served):
 def answered(project, *flags):
     answer = project.json("try", "bug.py", "--across=user", *flags)[1]
     return [
-        (cell["id"], cell["verdict"], cell["detail"], re.sub("0x[0-9a-f]+", "", cell["output"]))
-        for cell in answer["cells"]
+        (cell["id"], cell["verdict"], cell["detail"], INCIDENTAL.sub("", cell["output"])) for cell in answer["cells"]
     ], answer["printed"]
 
 
