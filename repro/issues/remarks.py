@@ -26,6 +26,7 @@ _STATED_VALUE = re.compile(
 )
 _FAILS = re.compile(r"(?i)\b(fail\w*|\w*errors?|raises?|throws?|crash\w*|exception)\b")
 _DENIED = re.compile(r"(?i)\b(no|not|never|without|should|would|expect\w*)\b|n't")
+_CALL_FAILS = re.compile(r"# .*?(\w+)\(\).{0,40}\b(fails|crashes|raises|throws)\b")
 _ASSERTION_FAILS = re.compile(r"(?i)\bassert\w*\W+(\w+\W+){0,4}fail|\bfail\w*\W+(\w+\W+){0,3}assert")
 
 
@@ -76,7 +77,7 @@ def values_in_sentences(prose: str, code: str) -> Iterator[Told]:
 
 
 def failing_lines(prose: str, code: str) -> frozenset[str]:
-    """Those that a comment beside or above them says fail; and the last assertion, if a sentence says so."""
+    """Those that a comment beside or above them says fail, a call that the title does, and such an assertion."""
     lines, marked = ["", *(line.strip() for line in code.split("\n"))], set()
     simple = [
         node for node in ast.walk(syntax_tree(code.encode())) if isinstance(node, ast.Expr | ast.Assign | ast.Assert)
@@ -86,6 +87,8 @@ def failing_lines(prose: str, code: str) -> frozenset[str]:
         comment = own[-1].partition(" #")[2] or (above if above.startswith("#") else "")
         if _FAILS.search(comment) and not _DENIED.search(comment):
             marked.update(own)
+    if called := _CALL_FAILS.match(prose.strip()):
+        marked.update(line for line in lines if f".{called[1]}(" in line)
     assertions = [line for line in lines if ASSERTION.match(line)]
     return frozenset([*marked, *(assertions[-1:] if _ASSERTION_FAILS.search(prose) else ())])
 

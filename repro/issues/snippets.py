@@ -137,5 +137,7 @@ def _acts(statement: ast.stmt) -> bool:
     """Much output parses too: `(7, 7, 3)`, `Python: 3.9`, `Box(0, 1)`."""
     if isinstance(statement, ast.Expr):
         calls = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
-        return any(not isinstance(call, ast.Name) or call.id == "print" or "_" in call.id for call in calls)
+        return any(
+            isinstance(call, ast.Attribute) or re.fullmatch(r"print|\w*_\w*", ast.unparse(call)) for call in calls
+        )
     return isinstance(statement, (*_ACTS, ast.For, ast.While, ast.If, ast.With, ast.Try))

@@ -93,7 +93,7 @@ def _untyped(text: str) -> Iterator[ReportedError]:
 
 def _outputs(pieces: Sequence[tuple[Block, Snippet | None]]) -> Iterator[ReportedOutput]:
     shown = [block for block, snippet in pieces if not snippet and block.kind in ("fenced", "output")]
-    shown = [block for block in shown if not _describes_the_machine(block)]
+    shown = [block for block in shown if not _describes_the_machine(block) and "most recent call" not in block.text]
     wished = [_lines(block) for block in shown if is_a_wish(block.lead)]
     for block in shown:
         if not is_a_wish(block.lead) and (wrong := _lines(block)) not in wished:

@@ -15,6 +15,7 @@ PATTERN_LIMIT = 80
 STOCK_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|empty range")
 SHORTEST_TELLING = 20
 ASSERTION = re.compile(r"(\w+\.)*assert")
+_TYPE_IN_WORDS = re.compile(r"(?i)\ban? (assertion|attribute|index|key|type|value) error\b")
 _ABOUT_A_CALL = re.compile(r"^(?:\w+\.)*(\w+\(\) (?:got|takes|missing))")
 _SUGGESTION = re.compile(r"\.? Did you (mean|forget).*")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -166,8 +167,10 @@ class Reported:
             return True
         if not self.takes_hints or where.is_a_lack or self.outputs:
             return False
-        named = set(re.findall(r"\b[A-Z]\w+Error\b", self.prose))
-        return is_own_assertion or (where.passes_subject and (event.type in named or (is_marked and not named)))
+        named = {*re.findall(r"\b[A-Z]\w+Error\b", self.prose)}
+        named |= {f"{word.capitalize()}Error" for word in _TYPE_IN_WORDS.findall(self.prose)}
+        is_placed = is_marked and not named and where.own_line is None
+        return is_own_assertion or is_placed or (where.passes_subject and event.type in named)
 
     def shown_in_output(self, seen: Observation) -> str:
         """In words; empty if it is not."""

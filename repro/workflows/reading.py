@@ -64,7 +64,9 @@ class Reading:
         missing = {name for one in self._snippets for name in defined_and_missing(one.code)[1]}
         modules.update(filter(None, map(self._module_meant_by, missing - modules)))
         tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
-        return involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
+        found = involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
+        # A project that has been renamed keeps its tracker.
+        return sorted(found, key=lambda one: "" < self.issue.date < self.releases(one.name)[0].date and not one.is_used)
 
     @property
     def has_code(self) -> bool:

@@ -91,6 +91,7 @@ def test_a_suggested_pattern_keeps_backticks_and_leaves_a_random_value_open():
         ("", "print(f())\n\n# Prints [1] and not [0]", [("[1]",)]),
         ("The `total` that I get is 0.", "print(total)", [("0",)]),
         ("I would expect that `total` is 3. Without the wrapper `total` is 3.", "print(total)", []),
+        ("```\n(0, 1) (array([2]), 3)\n```", "", [("(0, 1) (array([2]), 3)",)]),
         ("", "print(f())  # False, should be True", [("False",)]),
         ("", "print(f())  # should be 3 but is 7", [("7",)]),
         ("", "print(f())  # 3, as expected", []),
@@ -129,6 +130,8 @@ def test_a_value_that_may_be_the_right_one_is_only_a_hint(text, code, hinted):
         ("", "f()  # crashes here", "KeyError", True, False),
         ("It raises a TypeError.", "f()  # crashes here", "KeyError", False, False),
         ("", "f()  # should raise an error", "KeyError", False, False),
+        ("# Model.save() of a copy fails", "twin.save()", "KeyError", True, False),
+        ("I get a key error.", "f()", "KeyError", True, False),
         ("", "f()  # no error", "KeyError", False, False),
     ],
 )
@@ -195,3 +198,11 @@ def test_a_chain_that_breaks_off_and_a_lack_that_is_told_in_words_name_the_cause
     assert not reported(pasted).names(wrapped, inside)
     assert reported(f"{pasted}\nThe above exception was the direct cause of the following").names(wrapped, inside)
     assert reported("It says engine is not installed").names(wrapped, inside)
+
+
+def test_a_notebooks_traceback_that_breaks_off_is_no_output_and_still_names_its_type():
+    found = reported(
+        "```\nKeyError     Traceback (most recent call last)\nFile /site-packages/lib/step.py:9, in step(self)"
+    )
+    assert not found.outputs
+    assert replace(found, takes_hints=True).names(raised("KeyError: 1"), Circumstances(None, True, False))
