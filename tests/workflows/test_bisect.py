@@ -58,7 +58,8 @@ def test_with_several_changes_it_confirms_one_and_claims_no_more(project, repo):
     codes = [library(), library(), FIXED, FIXED, library(), library(), library(), FIXED, FIXED]
     commits = [repo.commit(f"{code}# {number}\n") for number, code in enumerate(codes)]
     done = bisect_script(project, repo, commits[0])
-    assert done.returncode == 0 and f"goes away with {commits[7]}" in done.stdout
+    # Which of the two it finds depends on the number of cores.
+    assert done.returncode == 0 and any(f"goes away with {commits[fix]}" in done.stdout for fix in (2, 7))
     assert "pass in 7 of 7 runs" in done.stdout and "not necessarily the only change" in done.stdout
 
 
