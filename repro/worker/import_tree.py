@@ -53,7 +53,8 @@ class ImportTree:
         """The zygotes down to the one that forks the cell. Empty if it needs a new interpreter."""
         path: List[Node] = []
         try:
-            for module in self._expected(job, folder):
+            expected = self._expected(job, folder)
+            for module in self._known_first(expected, job, origins) if isinstance(expected, list) else expected:
                 if module.partition(".")[0] not in job["unshared"]:
                     self._extend(path, module, job, origins)
             yield path if len(path) > 1 else []
@@ -72,12 +73,19 @@ class ImportTree:
         refused = [module for word, module in notes if word == "refuses"]
         is_whole = not refused and set(job["taken"]) <= {module for word, module in notes if word == "takes"}
         with self._lock:
-            if ending != "exit" or seconds > LONG_SECONDS or (key in self._settled and not is_whole):
+            if ending != "exit" or seconds > LONG_SECONDS:
                 self._imports[key] = []
                 self._settled.add(key)
+            elif not is_whole and key in self._settled:
+                # Fewer each time, so that the attempts come to an end.
+                kept = [module for module in job["taken"] if module in asked and module not in refused]
+                self._imports[key] = kept if len(kept) < len(job["taken"]) else []
             elif not is_whole:
                 self._imports[key] = asked
                 self._settled.add(key)
+                # The next revision is more like this one than like the first.
+                if not refused:
+                    self._imports[job["name"]] = asked
             elif key not in self._settled:
                 self._imports[key] = self._imports[job["name"]] = asked
             # A crash or a hang may come from the fork itself.
@@ -99,6 +107,18 @@ class ImportTree:
                 return self._following(name, self._scouts[name])
             self._scouts[name] = folder
         return []
+
+    def _known_first(self, modules: List[str], job: Job, origins: Origins) -> List[str]:
+        """A branch that has done some of them in another order saves doing them again."""
+        known: List[str] = []
+        with self._lock:
+            nodes = [child for root in self._roots if root.suits(job, origins) for child in root.children]
+            while True:
+                fitting = [one for one in nodes if one.control and one.module in modules and one.suits(job, origins)]
+                if not fitting:
+                    return known + [module for module in modules if module not in known]
+                known.append(fitting[0].module)
+                nodes = fitting[0].children
 
     def _following(self, name: str, scout: Path) -> Iterator[str]:
         """The first cell's imports, while it does them on another core."""

@@ -125,10 +125,15 @@ class Finder(_Listener):
         name = placeholder.__name__
         step = self._hidden[name]
         del sys.modules[name]
-        if name == step.module:
+        # TensorFlow 1.15 has its packages under two names.
+        folders = contents_of(sys.modules.get(name.rpartition(".")[0])).get("__path__")
+        is_whole = name == step.module or bool(
+            folders and folders is contents_of(step.added[step.module]).get("__path__")
+        )
+        if is_whole:
             self._take(step)
         for other, module in step.added.items():
-            if name == step.module or (other + ".").startswith(name + "."):
+            if is_whole or (other + ".").startswith(name + "."):
                 self._hidden.pop(other, None)
                 sys.modules[other] = module
                 contents, last = self._attributes.pop(other, ({}, ""))
