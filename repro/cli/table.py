@@ -22,7 +22,7 @@ def command(root: Path, paths: tuple[Path, ...], check: bool) -> int:
     """Print the record as Markdown, with nothing run.
 
     In each FILE, it fills the lines between `<!-- repro table: full -->`, or `core`, and `<!-- end -->`."""
-    texts = {path: files.read_text(path).replace("\r\n", "\n") for path in paths}
+    texts = {path: files.read_text(path) for path in paths}
     for path in (path for path, text in texts.items() if not _PLACE.search(text)):
         raise UsageError(f"{path} has no place for a table. Add the lines <!-- repro table: full --> and <!-- end -->.")
     if check and not paths:

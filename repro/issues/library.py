@@ -58,7 +58,7 @@ def involved_packages(
     mentioned = {name for name in known if _is_mentioned(matrix, text, name)}
     names = traced | imported | installed | mentioned
     own = {
-        _package_named(tracker or found, names | known, matrix)
+        package_named(tracker or found, names | known, matrix)
         for found in [tracker, *_OWN_TRACKER.findall(text)]
         if found
     }
@@ -91,7 +91,7 @@ def _is_mentioned(matrix: Matrix, text: str, name: str) -> bool:
     return re.search(rf"(?i)(?<![\w/-])({'|'.join(map(re.escape, spellings))})(?![\w-])", text) is not None
 
 
-def _package_named(repository: str, candidates: Collection[str], matrix: Matrix) -> str:
+def package_named(repository: str, candidates: Collection[str], matrix: Matrix) -> str:
     def letters(name: str) -> str:
         return re.sub(r"\W|_", "", name.lower())
 

@@ -32,6 +32,7 @@ class History:
         return sorted(wanted, key=self._places.__getitem__) if self.has(wanted) else sorted(wanted, key=_natural)
 
     def ranges(self, versions: Iterable[str]) -> list[str]:
+        """Such as ["2.5.0 to 2.7.0", "2.9.0"]. Only known neighbours are joined."""
         runs: list[list[str]] = []
         for version in self.ordered(versions):
             if runs and self._are_neighbours(runs[-1][-1], version):
@@ -54,11 +55,6 @@ class History:
     def _is_next_minor(self, older: str, newer: str) -> bool:
         major, minor = self._minors[older]
         return self._minors[newer] in ((major, minor + 1), (major + 1, 0))
-
-
-def ranges(versions: Iterable[str], known: Sequence[str]) -> list[str]:
-    """Such as ["2.5.0 to 2.7.0", "2.9.0"]. Only neighbours in `known` are joined."""
-    return History(known).ranges(versions)
 
 
 def is_meant(stated: str | None, version: str) -> bool:

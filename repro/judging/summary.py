@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from repro.judging.forms import Form, Spot, axis_name, forms_of
-from repro.judging.history import History, ranges
+from repro.judging.history import History
 from repro.model.results import WRITER, CaseInfo, Results, Subject, Verdict
-
-__all__ = ["NO_FIX", "Summary", "ranges", "summarize", "summary_of"]
 
 NO_FIX = "no release has the fix"
 # With more, the grid is easier to read than the sentence.

@@ -34,7 +34,7 @@ def _no_build(artifact: Artifact, _: str) -> Artifact:
 
 class Planner:
     def __init__(self, matrix: Matrix, cache: Cache, build: Build = _no_build, memory: Memory | None = None) -> None:
-        self.matrix, self.cache, self._build = matrix, cache, build
+        self.matrix, self.cache, self.wheel = matrix, cache, build
         self._memory = memory or CachedResolutions(cache)
         self._stacks: dict[str, Stack] = {}
         self._said: set[str] = set()
@@ -70,7 +70,7 @@ class Planner:
         stack = self.placeholder(revision, constraints).stack
         with suppress(ReproError):
             if (file := revision.offer.file_for(stack.python)) and file.build:
-                self._build(file, stack.python)
+                self.wheel(file, stack.python)
 
     def placeholder(self, revision: Revision, constraints: Constraints) -> Environment:
         """For a cell that is not run, and only needs a name."""
@@ -90,7 +90,7 @@ class Planner:
             resolver = Resolver(
                 matrix,
                 self.cache,
-                self._build,
+                self.wheel,
                 revision,
                 constraints,
                 stack,

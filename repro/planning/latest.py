@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from packaging.version import Version
 
@@ -9,11 +10,12 @@ from repro.catalogue.case import Case
 from repro.catalogue.cases import Catalogue
 from repro.model.artifacts import Release
 from repro.model.cells import Cell
-from repro.model.constraints import Constraints
+from repro.model.constraints import Constraints, admits, parsed
 from repro.model.judgement import Judgement
 from repro.model.results import CellResult
 from repro.model.revision import Revision
 from repro.packages import index
+from repro.packages.declarations import declarations_of
 from repro.planning.environments import Planner
 from repro.planning.selection import cases_for, in_order
 from repro.sources.imports import imports_of
@@ -84,7 +86,25 @@ def plan_latest(catalogue: Catalogue, planner: Planner, night: Night, source: Re
         constraints = night.constraints(case)
         if reason := case.inapplicable(revision):
             return [Cell(case, planner.placeholder(revision, constraints), inapplicable=reason)]
-        return case.cells([planner.environment(revision, constraints)])
+        environment = planner.environment(revision, constraints)
+        is_refused = environment.refusal and environment.refusal.verdict != "error"
+        if is_refused and (outgrown := _outgrown_need(planner, case, revision, constraints)):
+            return [Cell(case, environment, inapplicable=f"needs {outgrown}, which this release does not admit")]
+        return case.cells([environment])
 
     pairs = [(case, revision) for revision in active for case in cases_for(catalogue, revision.name)]
     return in_order([*cells, *(cell for some in in_parallel(planned, pairs, width=4) for cell in some)])
+
+
+def _outgrown_need(planner: Planner, case: Case, revision: Revision, constraints: Constraints) -> str:
+    """A case about an old dependency says nothing of a release that demands a newer one."""
+    own = planner.environment(revision, constraints.changed(needs=(), imports=(), frozen=()))
+    if own.refusal or own.library is None:
+        return ""
+    wheel = planner.wheel(own.library, own.stack.python)
+    declared = map(parsed, declarations_of(planner.cache, wheel).requirements(revision.name, own.stack.python))
+    for demand, need in product(declared, case.needs[1:]):
+        versions = [release.version for release in index.releases(need.name)] if demand.name == need.name else []
+        if versions and not any(admits(demand, one) and admits(need, one) for one in versions):
+            return str(need)
+    return ""

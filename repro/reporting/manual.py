@@ -8,7 +8,7 @@ from repro.judging.forms import Form, forms_of
 from repro.judging.summary import summary_of
 from repro.model.results import CaseInfo, Results
 from repro.reporting import notices
-from repro.reporting.document import REPORT, legend
+from repro.reporting.document import REPORT, legend, name_of
 from repro.reporting.grid import grid_of
 from repro.reporting.layout import markdown_text
 from repro.reporting.overview import overview_of
@@ -19,16 +19,11 @@ def core_grid(results: Results, core: Sequence[CoreEntry]) -> str:
     if overview is None:
         return ""
     header, *rows = overview.rows
-    infos = {info.case: info for info in results.cases}
-    labels = [
-        f"{markdown_text(infos[entry.case].title)} {_link(infos[entry.case])}".strip()
-        for row in rows
-        for entry in core
-        if row[0].partition(" ")[0] == entry.case
-    ]
+    infos = {name_of(info): info for info in results.cases}
+    labels = [_label(infos[row[0].partition(" in ")[0]]) for row in rows]
     return _table(
         [
-            ["", *(f"{header[0]} {header[1]}", *header[2:])],
+            ["", f"{header[0]} {header[1]}", *header[2:]],
             *([label, *row[1:]] for label, row in zip(labels, rows, strict=True)),
         ]
     )
@@ -41,16 +36,22 @@ def full_table(results: Results) -> str:
         own = list(group)
         blocks += [
             f"## {markdown_text(library)}",
-            _table([["what goes wrong", "affected", "fix", "workaround"], *map(_row, own)]),
+            _table([["what goes wrong", "affected", "fix", "workaround or note"], *map(_row, own)]),
         ]
         blocks += [_grid(form) for form in own if form.axes]
     closing = [*legend(forms, [grid_of(form) for form in forms]), notices.tally(results)]
     return "\n\n".join([*blocks, markdown_text(" ".join(filter(None, closing)))])
 
 
+def _label(info: CaseInfo) -> str:
+    rebuilt = "(The mechanism is rebuilt without the reported code.)" if info.distilled else ""
+    return " ".join(filter(None, (markdown_text(info.title), _link(info), rebuilt)))
+
+
 def _row(form: Form) -> list[str]:
     info, summary = form.info, summary_of(form)
-    texts = (summary.affected, summary.fix, summary.workaround or info.note or "none known")
+    note = f"Note: {info.note}" if info.note else ""
+    texts = (summary.affected, summary.fix, ". ".join(filter(None, (summary.workaround, note))))
     return [f"{markdown_text(info.title)} `{info.case}` {_link(info)}".strip(), *map(markdown_text, texts)]
 
 

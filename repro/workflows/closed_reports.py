@@ -3,8 +3,11 @@
 import os
 import re
 from contextlib import suppress
+from functools import partial
 
 from repro.catalogue.case import Case
+from repro.catalogue.matrix import Matrix
+from repro.issues.library import package_named
 from repro.issues.threads import read_issue, server_name
 from repro.model.constraints import Constraints
 from repro.model.reproduction import Reproduction
@@ -34,8 +37,9 @@ def closed_reports(
         description = _text_of(f"{tracker}#{pull_request}")
     said = _CLOSES.findall(f"{description}\n{checkout.messages(change.base, change.head)}")
     cases = cases_for(runner.catalogue, change.base.name)
-    found: list[Reproduction] = [case for case in cases if any(_names(case, tracker, *one) for one in said)]
-    unknown = [one for one in said if tracker and not any(_names(case, tracker, *one) for case in cases)]
+    names = partial(_names, runner.catalogue.matrix, tracker)
+    found: list[Reproduction] = [case for case in cases if any(names(case, *one) for one in said)]
+    unknown = [one for one in said if tracker and not any(names(case, *one) for case in cases)]
     # The user who trusts a change has not said so of the issues that it names.
     for repository, number in list(dict.fromkeys(unknown))[:ISSUE_LIMIT] if runner.backend.name != "local" else ():
         if repository.lower() in ("", tracker.lower()):
@@ -43,14 +47,13 @@ def closed_reports(
     return found
 
 
-def _names(case: Case, tracker: str, repository: str, number: str) -> bool:
-    """Where the source's tracker is not known, a bare number means the one that has the library's name."""
+def _names(matrix: Matrix, tracker: str, case: Case, repository: str, number: str) -> bool:
+    """Where the source's tracker is not known, a bare number means the one that is named after the library."""
     meant = (repository or tracker).lower()
-    reports = (report.lower().partition("#") for report in case.reports)
-    return any(
-        number == own and (meant == home if meant else home.partition("/")[2] == case.library)
-        for home, _, own in reports
-    )
+    homes = [home for home, _, own in (report.lower().partition("#") for report in case.reports) if own == number]
+    if meant:
+        return meant in homes
+    return any(package_named(home.partition("/")[2], [case.library], matrix) == case.library for home in homes)
 
 
 def _shown_on_base(runner: Runner, report: str, change: Change, flags: Constraints) -> list[Reproduction]:

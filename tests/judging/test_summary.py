@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sample_results import BASE, GYM, RELEASES, cell, results, row
 
-from repro.judging.summary import NO_FIX, ranges, summarize
+from repro.judging.history import History
+from repro.judging.summary import NO_FIX, summarize
 from repro.model.results import CaseInfo
 
 
@@ -104,13 +105,13 @@ def test_old_files_that_no_release_reads():
 
 
 def test_a_sample_of_releases_implies_neither_patches_nor_missing_minors():
-    assert ranges(BASE, BASE) == ["1.8.0 to 2.0.4", "2.6.2"]
+    assert History(BASE).ranges(BASE) == ["1.8.0 to 2.0.4", "2.6.2"]
     found = summary(row("bbbbpp", BASE, library="base", distilled=True), library="base", distilled=True)
     assert (found.affected, found.fix) == ("1.8.0 to 1.11.0 (one per minor)", "distilled: no fix to name")
 
 
 def test_unknown_versions_are_sorted_and_never_joined():
-    assert ranges(["1.10", "1.0.1", "1.9", "1.0", "1.0rc1"], []) == ["1.0rc1", "1.0", "1.0.1", "1.9", "1.10"]
+    assert History().ranges(["1.10", "1.0.1", "1.9", "1.0", "1.0rc1"]) == ["1.0rc1", "1.0", "1.0.1", "1.9", "1.10"]
 
 
 @pytest.mark.parametrize(

@@ -109,3 +109,11 @@ def test_flags_that_do_not_go_together(project):
     assert_one_line(project.repro("run", "--matrix=latest", "--update"), 2, "--matrix=full")
     assert_one_line(project.repro("run", "--matrix=latest", "--as-of=2999-01-01"), 2, "has not come")
     assert_one_line(project.repro("run", "--matrix=latest", "--as-of=2017-01-01"), 2, "2017-01-01")
+
+
+def test_a_case_about_a_dependency_that_the_release_has_outgrown_does_not_apply(project, served):
+    publish(served, *wheel("user", "3", {"user.py": USER}, ["left>=3", "right"]), "2018-04-01")
+    project.write("compat/cases/bounded.py", CASE.replace('needs="user"', 'needs=["user", "left<3"]'))
+    assert project.repro("lock").returncode == 0
+    cells = project.json("run", "--matrix=latest", "--as-of=2018-05-31")[1]["cells"]
+    assert {cell["case"]: cell["verdict"] for cell in cells} == {"bounded": "n/a", "moved": "pass"}

@@ -61,6 +61,16 @@ def test_a_report_that_it_says_it_closes_is_evidence(make_project, repo):
     assert answer["outcome"] == "closes" and "toy/toylib" in answer["comment"]
 
 
+@pytest.mark.parametrize(("tracker", "outcome"), [("the-toy-library", "closes"), ("another", "cannot-tell")])
+def test_a_bare_number_means_the_tracker_that_is_named_after_the_library(make_project, repo, tracker, outcome):
+    project = make_project({"train_twice": TRAIN_TWICE.replace("toy/toylib#1", f"toy/{tracker}#1")})
+    with (project.catalogue / "matrix/matrix.toml").open("a") as matrix:
+        matrix.write('[packages]\ntoylib = { aliases = ["the toy library"] }\n')
+    repo.commit(library())
+    repo.commit(library(planted=""), "Train again\n\nFixes #1")
+    assert project.json("check", f"--source={repo.folder}", "--base=main~", "--head=main")[1]["outcome"] == outcome
+
+
 def test_each_test_is_a_cell_whatever_its_neighbours_do(project):
     body = "".join(f"    {line}\n" for line in SCRIPT.splitlines()[1:])
     project.write("suite/conftest.py", CONFTEST)
