@@ -10,6 +10,7 @@ from ._emulator import started
     needs="ale-py",
     symptom=Raises("ModuleNotFoundError", "No module named 'gymnasium'", inside="ale_py.env:<module>"),
     fresh=True,
+    silence_is_the_fix="The envs are optional, and the fix catches the ImportError around them",
     note="Install gymnasium as well.",
 )
 def test_import_needs_gymnasium():

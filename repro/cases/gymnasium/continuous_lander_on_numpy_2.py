@@ -5,7 +5,7 @@ from repro import Raises, case, trigger
 
 @case(
     "Farama-Foundation/Gymnasium#1142",
-    needs=["gymnasium", "box2d", "numpy>=1.22"],
+    needs=["gymnasium", "box2d", "pygame", "numpy>=1.22"],
     symptom=Raises("TypeError", "Converting from sequence to b2Vec2", inside="gymnasium.envs.box2d.lunar_lander:step"),
     varies="numpy",
     reporter={"gymnasium": "0.29.1"},

@@ -5,7 +5,7 @@ from repro import Raises, case, trigger
 
 @case(
     "Farama-Foundation/Gymnasium#1253",
-    needs=["gymnasium", "box2d"],
+    needs=["gymnasium", "box2d", "pygame"],
     symptom=Raises("InvalidAction", r"invalid action `3\.0`", inside="gymnasium.envs.box2d.car_racing:step"),
     duplicates=["openai/gym#3304"],
 )

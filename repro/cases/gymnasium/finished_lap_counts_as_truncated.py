@@ -7,7 +7,7 @@ from ._racing import carry, ending, race
 
 @case(
     "Farama-Foundation/Gymnasium#106",
-    needs=["gymnasium", "box2d"],
+    needs=["gymnasium", "box2d", "pygame"],
     symptom=WrongValue("terminated and truncated once every tile is visited"),
 )
 def test_finished_lap_counts_as_truncated():

@@ -7,7 +7,7 @@ from ._racing import carry, ending, race
 
 @case(
     "Farama-Foundation/Gymnasium#1269",
-    needs=["gymnasium", "box2d"],
+    needs=["gymnasium", "box2d", "pygame"],
     symptom=WrongValue("the episode is not over when the car is back at the start line"),
     duplicates=["openai/gym#3149"],
     control="The start line's tile does not count as visited from the outset",

@@ -5,7 +5,7 @@ from repro import WrongValue, case, compare, trigger
 
 @case(
     "openai/gym#2390",
-    needs=["gymnasium", "box2d"],
+    needs=["gymnasium", "box2d", "pygame"],
     symptom=WrongValue("episodes with one seed and the same actions differ"),
     workaround="Make a new env for each episode that must be repeatable",
     note="It was reported against gym, from which Gymnasium took the env.",

@@ -4,8 +4,8 @@ from repro import Raises, case, trigger
 
 from ._support import algorithm, gym_env
 
-# The expert pushes the cart towards the middle: each lesson is a place and an action.
-LEFT, RIGHT = (-1.0, 1), (1.0, 0)
+# Each lesson is a place and an action. A model that knows only one takes the opposite action at the opposite place.
+LEFT, RIGHT = (-1.0, 1), (1.0, 1)
 
 
 @case(
@@ -23,7 +23,7 @@ def test_pretrain_twice(algo, control):
     model = algorithm(algo)("MlpPolicy", gym_env("CartPole-v1"))
     if not control:
         model.pretrain(demonstrations([LEFT]), n_epochs=5, learning_rate=0.02)
-        assert has_learned(model, *LEFT)
+        assert has_learned(model, *LEFT) and not has_learned(model, *RIGHT)
     lessons = [LEFT, RIGHT] if control else [RIGHT]
     dataset = demonstrations(lessons)
     with trigger():
