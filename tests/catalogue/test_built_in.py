@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 
 import pytest
+from packaging.version import Version
 
 from repro.catalogue.cases import Catalogue
 from repro.catalogue.matrix import BUILT_IN
@@ -70,3 +71,11 @@ def test_each_duplicate_finds_its_case():
     assert [case.name for case in catalogue.find("https://github.com/openai/baselines/issues/12")] == [
         "enjoy_mismatched_checkpoint"
     ]
+
+
+def test_the_nightly_adds_no_release_from_before_a_librarys_first():
+    catalogue = Catalogue()
+    matrix = catalogue.matrix
+    for name in filter(matrix.is_layered, {case.library for case in catalogue.cases}):
+        spec, offered = matrix.subjects[name], map(Version, matrix.subject_lock(name).on_index)
+        assert [one for one in offered if Version(spec.since) <= one < Version(spec.tested[0])] == [], name
