@@ -139,6 +139,11 @@ class Matrix:
         return (self._built_in.rules if self._built_in else {}) | self._own_rules
 
     @cached_property
+    def pypi_names(self) -> dict[str, str]:
+        """For each conda package that stands in for one of PyPI's, that one's name."""
+        return {rule.conda: package for package, rule in self.rules.items() if rule.conda}
+
+    @cached_property
     def message_appendix(self) -> str:
         return "|".join(rule.message_appendix for rule in self.rules.values() if rule.message_appendix)
 
@@ -182,8 +187,9 @@ class Matrix:
             spec, lock = self.specs[name], self.stack_lock(name)
             if lock is None:
                 raise UsageError(f"{self.path}: stack {name} is new or has changed. Run `repro lock`.")
-            renamed = {rule.conda: package for package, rule in self.rules.items() if rule.conda}
-            stack = Stack(name, spec.python, lock.conda, lock.pypi, tuple(spec.preload), spec.env, spec.date, renamed)
+            stack = Stack(
+                name, spec.python, lock.conda, lock.pypi, tuple(spec.preload), spec.env, spec.date, self.pypi_names
+            )
             # Threads that plan side by side must get one object, since a worker is started for each.
             self._stacks.setdefault(name, stack)
         return self._stacks[name]

@@ -13,10 +13,11 @@ _NOT_RUN = "-"
 
 
 def overview_of(results: Results, core: Sequence[CoreEntry]) -> Table | None:
+    forms = forms_of(results)
     rows = [
         (form, entry)
         for entry in core
-        for form in forms_of(results)
+        for form in forms
         if form.info.case == entry.case and any(cell.verdict != "n/a" for cell in form.trials)
     ]
     shared = set.intersection(*({form.info.library, *form.info.varies} for form, _ in rows)) if rows else set()

@@ -58,7 +58,7 @@ def affected(catalogue: Catalogue, file: Path | None, python: str | None, writte
     names = {"python", *catalogue.matrix.subjects, *hidden}
     names |= {need.name for case in catalogue.cases for need in case.needs if need.specifier}
     has = installed.in_file(file, python) if file else installed.in_environment(names, python)
-    renamed = {rule.conda: name for name, rule in catalogue.matrix.rules.items() if rule.conda}
+    renamed = catalogue.matrix.pypi_names
     versions = {renamed.get(name, name): one for name, one in has.versions.items() if renamed.get(name, name) in names}
     results = recorded_results(catalogue, [case for case in catalogue.cases if case.library in versions])
     known = {

@@ -64,8 +64,7 @@ def _lock_stack(runner: Runner, name: str) -> StackLock:
     if isinstance(from_conda, str):
         raise UsageError(f"stacks.{name}: conda-forge cannot meet it: {from_conda[:400]}. Change it in matrix.toml.")
     # What conda-forge brings was built together, so PyPI's copy must not shadow it.
-    renamed = {rule.conda: package for package, rule in runner.catalogue.matrix.rules.items() if rule.conda}
-    brought = Stack(name, spec.python, tuple(from_conda), pypi_names=renamed).versions
+    brought = Stack(name, spec.python, tuple(from_conda), pypi_names=runner.catalogue.matrix.pypi_names).versions
     wanted = [without_marker(need) for need in applying(spec.packages, spec.python)]
     request = Request(python=spec.python, date=spec.date, demanded=wanted, absent=list(brought))
     try:
