@@ -2,7 +2,8 @@
 
 python -m benchmarks.answers --json
 
-The peers have ready-made environments with bytecode, and all cores. They run each point once.
+The peers have ready-made environments with bytecode, and all cores. They run each point once. Each round of
+`bisect` and `check` is about commits that no cache has seen. `limit` is the ratio that peer_forks.py reaches.
 """
 
 import json
@@ -12,20 +13,21 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from packaging.requirements import Requirement
 
-from benchmarks.questions import QUESTIONS, Question, write_history
+from benchmarks.questions import QUESTIONS, History, Question
 from benchmarks.timing import PROGRAMS, run, seconds
 from repro.api.symptoms import Hangs
 from repro.backends.bundle import pack_bundle
 from repro.catalogue.cases import Catalogue
+from repro.judging.repeats import STRAIGHT_ROUNDS
 from repro.model.constraints import Constraints
 from repro.model.environment import Environment
 from repro.model.stack import site_of
@@ -38,8 +40,14 @@ from repro.sources.script_files import Trust
 from repro.sources.scripts import read_script
 from repro.support import machine
 
-Contest = tuple[Callable[[], object], Callable[[], object]]
-"""Ours and the peer's. Each returns its answer."""
+
+class Contest(NamedTuple):
+    ours: Callable[[], object]
+    peer: Callable[[], object]
+    """Each returns its answer."""
+    least: Callable[[], object]
+    """The runs that our last answer rested on, with nothing else."""
+    prepare: Callable[[], None] = lambda: None
 
 
 @click.command()
@@ -54,7 +62,7 @@ def main(rounds: int, only: Sequence[str], as_json: bool) -> None:
                 bench = _Bench(runner, question, Path(name, label))
                 contests = {"try": bench.trying, "bisect": bench.bisecting, "check": bench.checking}
                 for command in [one for one in contests if one in only] or contests:
-                    times = _timed(f"{command} on {label}", *contests[command](), rounds)
+                    times = _timed(f"{command} on {label}", contests[command](), rounds)
                     rows.append({"command": command, "workload": label, **times})
     commands = dict.fromkeys(str(row["command"]) for row in rows)
     medians = {one: statistics.median(row["ratio"] for row in rows if row["command"] == one) for one in commands}
@@ -62,13 +70,17 @@ def main(rounds: int, only: Sequence[str], as_json: bool) -> None:
     click.echo(json.dumps(medians | {"workloads": rows}) if as_json else "\n".join(lines))
 
 
-def _timed(label: str, ours: Callable[[], object], peer: Callable[[], object], rounds: int) -> dict[str, float]:
-    """The first run of each is not timed. It fills the caches, and gives the answers."""
-    if (answer := ours()) != (theirs := peer()):
+def _timed(label: str, contest: Contest, rounds: int) -> dict[str, float]:
+    """The first round is not timed. It fills the caches, and gives the answers."""
+    if (answer := contest.ours()) != (theirs := contest.peer()):
         sys.exit(f"{label}: we answer {answer}, and the peer {theirs}.")
-    pairs = [(seconds(f"{label}, ours", ours), seconds(f"{label}, peer", peer)) for _ in range(rounds)]
-    our_time, peer_time = map(statistics.median, zip(*pairs, strict=True))
-    return {"ours": round(our_time, 2), "peer": round(peer_time, 2), "ratio": round(peer_time / our_time, 2)}
+    times = []
+    for _ in range(rounds):
+        contest.prepare()
+        times.append([seconds(f"{label}, {who}", getattr(contest, who)) for who in ("ours", "peer", "least")])
+    ours, peer, least = map(statistics.median, zip(*times, strict=True))
+    figures = {"ours": ours, "peer": peer, "ratio": peer / ours, "limit": peer / least}
+    return {name: round(figure, 2) for name, figure in figures.items()}
 
 
 class _Bench:
@@ -84,7 +96,8 @@ class _Bench:
         revisions = {one.subject.id: one for one in releases.revisions_of(matrix, runner.cache, need, wanted)}
         self._environments = {name: runner.planner.environment(one, wanted) for name, one in revisions.items()}
         self._home = self._environments[question.release]
-        write_history(folder / "clone", runner.cache, question, revisions[question.release].offer)
+        self._history = History(folder / "clone", runner.cache, question, revisions[question.release].offer)
+        self._answer: dict[str, Any] = {}
 
     def trying(self) -> Contest:
         commands = {name: self._python(one) for name, one in self._environments.items()}
@@ -100,21 +113,26 @@ class _Bench:
             with ThreadPoolExecutor(machine.cores()) as pool:
                 return dict(zip(commands, pool.map(passes, commands.values()), strict=True))
 
-        return ours, loop
+        return Contest(ours, loop, lambda: self._forks(len(commands) + 2 * STRAIGHT_ROUNDS, {}))
 
     def bisecting(self) -> Contest:
-        clone = self._worktree("bisected", "main")
+        clone = self._worktree("bisected", "last")
         # git looks for the first bad commit, and here that is the first that passes.
         test = "! " + shlex.join([*self._python(self._home, clone), str(self._script)])
 
         def peer() -> object:
-            run(["git", "bisect", "start", "main", "first"], clone)
+            run(["git", "bisect", "start", "last", "first"], clone)
             run(["git", "bisect", "run", "sh", "-c", test], clone)
             found = run(["git", "rev-parse", "refs/bisect/bad"], clone).strip()
             run(["git", "bisect", "reset"], clone)
             return found
 
-        return lambda: self._repro("bisect", "--source=clone", "--base=first", "--head=main")["after"], peer
+        return Contest(
+            lambda: self._repro("bisect", "--source=clone", "--base=first", "--head=last")["after"],
+            peer,
+            lambda: self._forks(sum(map(len, self._answer["runs"].values())), {}),
+            self._history.rewrite,
+        )
 
     def checking(self) -> Contest:
         """The peer runs the script, and those of the library's cases that need nothing but its one environment."""
@@ -131,15 +149,15 @@ class _Bench:
                 "attribute": case.attribute,
                 "params": cell.params,
                 "control": cell.is_control,
+                "case": case.name,
             }
             for case in cases
             for cell in case.cells([home])
             if not cell.inapplicable
         }
-        bundle = install.layer(self._runner.cache, pack_bundle(self._runner.cache, catalogue), home.stack)
         preload = [*home.stack.preload, *catalogue.matrix.modules_of(self._question.library)]
         sides = {tag: self._worktree(tag, tag) for tag in ("base", "head")}
-        commands = {tag: self._python(home, tree, bundle / site_of(home.stack.python)) for tag, tree in sides.items()}
+        commands = {tag: self._python(home, tree, self._bundle()) for tag, tree in sides.items()}
 
         def side(tag: str) -> dict[str, str]:
             outcomes, suite = self._folder / f"{tag}.txt", self._folder / f"{tag}.json"
@@ -156,11 +174,32 @@ class _Bench:
                 return "breaks"
             return "closes" if (before["script"], after["script"]) == ("failed", "passed") else "still-open"
 
-        return lambda: self._repro("check", "--source=clone", "--base=base", "--head=head")["outcome"], peer
+        def least() -> None:
+            reached = {name: cell for name, cell in cells.items() if cell["case"] not in self._answer["unreached"]}
+            self._forks(2 * STRAIGHT_ROUNDS, reached)
+
+        def prepare() -> None:
+            self._history.amend()
+            run(["git", "checkout", "--quiet", "--detach", "refs/tags/head"], sides["head"])
+
+        flags = ("--source=clone", "--base=base", "--head=head")
+        return Contest(lambda: self._repro("check", *flags)["outcome"], peer, least, prepare)
+
+    def _forks(self, runs: int, cells: Mapping[str, object]) -> None:
+        (suite := self._folder / "least.json").write_text(json.dumps({"cells": cells}))
+        _, _, *python = self._python(self._home, self._bundle())
+        arguments = [str(Path(__file__).with_name("peer_forks.py")), str(self._script), str(runs), str(machine.cores())]
+        run(["env", "-i", f"PEER_SUITE={suite}", *python, *arguments], self._folder)
+
+    def _bundle(self) -> Path:
+        cache, stack = self._runner.cache, self._home.stack
+        bundle = install.layer(cache, pack_bundle(cache, self._runner.catalogue), stack)
+        return bundle / site_of(stack.python)
 
     def _repro(self, command: str, *flags: str) -> Any:
         words = [command, str(self._script), *flags, *self._question.flags, "--json"]
-        return json.loads(run([PROGRAMS / "repro", *words], self._folder, allowed=(0, 1)))
+        self._answer = json.loads(run([PROGRAMS / "repro", *words], self._folder, allowed=(0, 1)))
+        return self._answer
 
     def _worktree(self, name: str, ref: str) -> Path:
         run(["git", "worktree", "add", "--quiet", "--detach", self._folder / name, ref], self._folder / "clone")
@@ -179,6 +218,7 @@ class _Bench:
             "env",
             "-i",
             f"HOME={self._folder}",
+            f"TMPDIR={self._folder}",
             *(f"{key}={value}" for key, value in variables.items()),
             str(python),
         ]

@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from uuid import uuid4
 
 from repro.model.artifacts import Release
 from repro.packages import archives, unpack
@@ -87,28 +88,45 @@ QUESTIONS = {
 }
 
 
-def write_history(folder: Path, cache: Cache, question: Question, release: Release) -> None:
-    """From the release's files. Each commit changes the library, and one makes the fix.
+class History:
+    """A repository made of the release's files. Each commit changes the library, and one makes the fix.
 
-    The tags are `first`, `base` and `head`, which has the fix; and the last commit is on main."""
-    archive = archives.with_hash(cache, max(release.files, key=lambda file: file.is_wheel))
-    path, (place, old, new) = archives.fetch(cache, archive), question.fix
-    package = place.partition("/")[0]
-    listed = unpack.members(path) if archive.is_wheel else unpack.importable_files(path)
-    files = {name: content for name, content in listed if name.startswith(f"{package}/")}
-    needs = declarations_of(cache, archive).requirements(question.library, "3.10") if archive.is_wheel else []
-    files["pyproject.toml"] = _PROJECT.format(name=question.library, version=release.version, needs=needs).encode()
-    assert files[place].count(old.encode()) == 1
-    stream, day = b"", int(datetime.fromisoformat(f"{release.date}T12:00Z").timestamp())
-    for number in range(COMMITS):
-        changed = {f"{package}/revision.py": b"NUMBER = %d\n" % number} | (files if number == 0 else {})
-        if number == FIXED_AT:
-            changed = {place: files[place].replace(old.encode(), new.encode())}
-        stream += f"commit refs/heads/main\ncommitter <> {day} +0000\ndata 6\nchange\n".encode()
-        for name, content in changed.items():
-            stream += b"M 100644 inline %s\ndata %d\n%s" % (name.encode(), len(content), content)
-        if tag := {0: "first", FIXED_AT - 1: "base", FIXED_AT: "head"}.get(number):
-            stream += f"reset refs/tags/{tag}\nfrom refs/heads/main\n\n".encode()
-    subprocess.run(["git", "init", "--quiet", "--initial-branch=main", folder], check=True)
-    subprocess.run(["git", "-C", folder, "fast-import", "--quiet"], input=stream, check=True)
-    subprocess.run(["git", "-C", folder, "reset", "--quiet", "--hard"], check=True)
+    The tags are `first`, `base`, `head`, which has the fix, and `last`."""
+
+    def __init__(self, folder: Path, cache: Cache, question: Question, release: Release) -> None:
+        archive = archives.with_hash(cache, max(release.files, key=lambda file: file.is_wheel))
+        path, (place, old, new) = archives.fetch(cache, archive), question.fix
+        self.folder, self._package = folder, place.partition("/")[0]
+        listed = unpack.members(path) if archive.is_wheel else unpack.importable_files(path)
+        files = {name: content for name, content in listed if name.startswith(f"{self._package}/")}
+        needs = declarations_of(cache, archive).requirements(question.library, "3.10") if archive.is_wheel else []
+        settings = _PROJECT.format(name=question.library, version=release.version, needs=needs)
+        self.files = files | {"pyproject.toml": settings.encode()}
+        assert files[place].count(old.encode()) == 1
+        self._fix = {place: files[place].replace(old.encode(), new.encode())}
+        self._day = int(datetime.fromisoformat(f"{release.date}T12:00Z").timestamp())
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
+        self.rewrite()
+
+    def rewrite(self) -> None:
+        """No cache has seen any of the new commits."""
+        stream, mark = b"reset refs/heads/line\n\n", uuid4().hex
+        for number in range(COMMITS):
+            changed = {f"{self._package}/revision.py": f"MARK = '{mark} {number}'\n".encode()}
+            stream += self._commit(self._fix if number == FIXED_AT else changed | ({} if number else self.files))
+            if tag := {0: "first", FIXED_AT - 1: "base", FIXED_AT: "head", COMMITS - 1: "last"}.get(number):
+                stream += f"reset refs/tags/{tag}\nfrom refs/heads/line\n\n".encode()
+        self._write(stream)
+
+    def amend(self, changed: dict[str, bytes] | None = None) -> None:
+        """A new head on the same base, as when a pull request is updated. By default it has the fix."""
+        fix = changed or {name: content + f"# {uuid4().hex}\n".encode() for name, content in self._fix.items()}
+        start = b"reset refs/heads/line\nfrom refs/tags/base^0\n\n"
+        self._write(start + self._commit(fix) + b"reset refs/tags/head\nfrom refs/heads/line\n\n")
+
+    def _commit(self, changed: dict[str, bytes]) -> bytes:
+        edits = (b"M 100644 inline %s\ndata %d\n%s" % (name.encode(), len(new), new) for name, new in changed.items())
+        return f"commit refs/heads/line\ncommitter <> {self._day} +0000\ndata 6\nchange\n".encode() + b"".join(edits)
+
+    def _write(self, stream: bytes) -> None:
+        subprocess.run(["git", "-C", self.folder, "fast-import", "--quiet", "--force"], input=stream, check=True)

@@ -76,11 +76,13 @@ def stopped_at(place: str, visit: Optional[Callable[[Dict[str, Any]], None]] = N
                 visit(dict(frame.f_locals))
             raise _Milestone
 
-    sys.settrace(watch)
+    # A tracer that is there already must go on seeing every call. Profiling is the slower of the two.
+    install: Any = sys.setprofile if sys.gettrace() else sys.settrace
+    install(watch)
     try:
         yield
     except _Milestone:
         return
     finally:
-        sys.settrace(None)
+        install(None)
     raise AssertionError("the program ended before it reached " + place)

@@ -14,11 +14,11 @@ from packaging.requirements import InvalidRequirement
 from repro.backends.workers import WorkerPool
 from repro.catalogue.matrix import BUILT_IN, Matrix
 from repro.judging.failures import harness_fault
-from repro.model.artifacts import Artifact
+from repro.model.artifacts import PROJECT, Artifact
 from repro.model.job import Folder, Job
 from repro.model.observation import Observation
 from repro.model.stack import Stack
-from repro.packages import archives, index, unpack
+from repro.packages import archives, index, refilling, unpack
 from repro.packages.build_settings import BuildSystem, CheckoutSettings, settings_of
 from repro.packages.cache import Cache, digest
 from repro.packages.declarations import applying, without_marker
@@ -38,7 +38,10 @@ _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".pyx", ".i")
 
 
 class WheelBuilder:
-    def __init__(self, matrix: Matrix, cache: Cache, backend_name: str, pool: Callable[[], WorkerPool]) -> None:
+    def __init__(
+        self, matrix: Matrix, cache: Cache, backend_name: str, pool: Callable[[], WorkerPool], may_refill: bool
+    ) -> None:
+        self._may_refill = may_refill
         self._matrix, self._cache, self._backend_name, self._pool = matrix, cache, backend_name, pool
         self._wheels: SingleFlight[tuple[Artifact, str], Artifact] = SingleFlight()
         self._with_compilers: dict[Stack, Stack] = {}
@@ -52,13 +55,33 @@ class WheelBuilder:
             raise BuildFailed(f"{artifact.name} has no wheel, and is needed for its own build")
 
         def cached() -> Artifact:
-            key = digest((artifact.sha256, python, self._backend_name, _SCRIPT.read_bytes()))
+            settings = (python, self._backend_name, _SCRIPT.read_bytes())
+            is_refilled = self._may_refill and artifact.file == PROJECT
+            key = digest((artifact.sha256, *settings, *([refilling.__name__] if is_refilled else [])))
             build = partial(self._build, artifact, python, [*building, artifact.name])
-            (path,) = self._cache.folder("builds", f"{artifact.name}-{key}", build).iterdir()
-            content = self._completed(path, artifact) if artifact.editable else path.read_bytes()
-            return archives.store(self._cache, Artifact(artifact.name, artifact.version, path.name, ""), content)
+            make = partial(self._refill_or, build, artifact, settings) if is_refilled else build
+            (path,) = self._cache.folder("builds", f"{artifact.name}-{key}", make).iterdir()
+            return self._stored(artifact, path, self._completed(path, artifact) if artifact.editable else None)
 
         return self._wheels.get((artifact, python), cached)
+
+    def _stored(self, source: Artifact, wheel: Path, content: bytes | None = None) -> Artifact:
+        draft = Artifact(source.name, source.version, wheel.name, "")
+        return archives.store(self._cache, draft, content or wheel.read_bytes())
+
+    def _refill_or(self, build: Callable[[Path], None], project: Artifact, settings: object, target: Path) -> None:
+        """Most commits change nothing that a build looks at, and a build takes longer than the script."""
+        files = unpack.project_files(archives.fetch(self._cache, project))
+        key = ("wheel", refilling.build_inputs(files), settings)
+        if earlier := archives.kept(self._cache, self._cache.recall(key, Artifact)):
+            (target / earlier.name).write_bytes(
+                archives.zipped(refilling.refilled(dict(unpack.members(earlier)), files))
+            )
+            return
+        build(target)
+        (wheel,) = target.iterdir()
+        if refilling.is_refillable(dict(unpack.members(wheel)), files):
+            self._cache.keep(key, self._stored(project, wheel))
 
     def _completed(self, wheel: Path, project: Artifact) -> bytes:
         built, files = dict(unpack.members(wheel)), unpack.project_files(archives.fetch(self._cache, project))

@@ -47,6 +47,10 @@ class Worker:
     def place_folder(self, folder: Folder) -> str:
         return self._folders.get(folder, lambda: self.channel.place_folder(folder))
 
+    def load_stack(self) -> None:
+        """Returns at once."""
+        self._send({})
+
     def observe(self, job: Job) -> Observation:
         number = next(self._ids)
         future = self._waiting[number] = Future()

@@ -1,5 +1,6 @@
 """The `repro` command. Each subcommand is imported only when it is called, which keeps the start quick."""
 
+import gc
 import importlib
 import io
 import signal
@@ -42,7 +43,11 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             raise click.UsageError(f"There is no command {cmd_name}.{near_matches(cmd_name, list(COMMANDS))}")
         module = "try_" if cmd_name == "try" else cmd_name
+        # Imports make no garbage, and looking for it among them would slow every later collection too.
+        gc.disable()
         command: click.Command = importlib.import_module(f"repro.cli.{module}").command
+        gc.freeze()
+        gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from repro.model.artifacts import Artifact, Release
-from repro.packages import archives, index, remote, remote_zip
+from repro.packages import archives, index, remote_zip
 from repro.packages.cache import Cache, digest
 from repro.packages.remote_zip import Member
 from repro.packages.unpack import importable_files, on_import_path
@@ -114,4 +114,6 @@ def _reading(archive: Artifact) -> Iterator[None]:
     try:
         yield
     except remote_zip.FAILURES as error:
+        from repro.packages import remote
+
         raise HarnessError(f"Cannot read {archive.file}: {remote.reason(error)}. {remote.NETWORK_ADVICE}") from error

@@ -92,6 +92,8 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     fresh: bool = True
     shares_imports: bool = False
     """A fresh job may be forked from a zygote that has done its heavy imports."""
+    likely_imports: Sequence[str] = ()
+    """The heavy ones of an earlier command, which spare this one a first run that only finds them."""
     unshared: Sequence[str] = ()
     """The top-level modules that it must import itself."""
     traces_reach: bool = False

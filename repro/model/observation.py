@@ -39,6 +39,7 @@ class Event(Raised, kw_only=True):
         "offline",
         "shammed",
         "traced",
+        "untraced",
     ]
     """`ignored` is an exception that Python printed and dropped, as in `__del__`. Only scripts tell of an `exit`."""
     causes: list[Raised] = []
@@ -82,6 +83,10 @@ class Observation(msgspec.Struct, kw_only=True):
     """The folder that holds a script and its files."""
     shared: list[str] = []
     """The imports that it took over from a zygote."""
+    heavy_imports: list[str] = []
+    """Those that it took over, or that would be worth it."""
+    was_held_up: bool = False
+    """It was stopped at a time limit, and other work on the machine may be why."""
     reach: list[str] = []
     """`file:function` of each piece of the library's code that ran, if that was asked for."""
 

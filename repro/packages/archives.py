@@ -39,6 +39,14 @@ def fetch(cache: Cache, artifact: Artifact, locate: Callable[[Artifact], str] = 
     return path
 
 
+def kept(cache: Cache, artifact: Artifact | None) -> Path | None:
+    """An archive that we made, unless it has left the cache."""
+    if artifact is None or not (path := path_of(cache, artifact)).is_file() or _sha256(path) != artifact.sha256:
+        return None
+    cache.mark_used(path.parent)
+    return path
+
+
 def announce(cache: Cache, artifacts: Iterable[Artifact]) -> None:
     """Tell of a large download before any of it starts."""
     absent = [artifact for artifact in set(artifacts) if not artifact.build and not path_of(cache, artifact).exists()]

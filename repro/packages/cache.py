@@ -49,6 +49,11 @@ class Cache:
     def has(self, kind: str, key: str) -> bool:
         return manifest_of(self.root / kind / key).exists()
 
+    def whole(self, kind: str, key: str) -> Path | None:
+        """The folder, if it is there as it was built."""
+        folder = self.root / kind / key
+        return folder if _is_whole(folder) else None
+
     def remembered(self, key: object, shape: type[T], work: Callable[[], T]) -> T:
         """A small value that depends on the key alone. A failure is not kept."""
         if (kept := self.recall(key, shape)) is not None:

@@ -39,11 +39,30 @@ def stack_python(cache: Cache, stack: Stack) -> Path:
 def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
     """A prefix that holds just this package, with bytecode for the stack's Python."""
 
+    key, last = layer_key(artifact, stack), ("last layer", artifact.name, stack.python)
+
     def build(prefix: Path) -> None:
         unpack.install(archives.fetch(cache, artifact), prefix, stack.python)
-        _compile(_interpreter(cache, stack), prefix / "lib")
+        sources, earlier = _sources(prefix / "lib"), cache.whole("layers", cache.recall(last, str) or key)
+        if earlier:
+            sources = [path for path in sources if not _takes_bytecode(path, prefix, earlier, stack.python)]
+        _compile(_interpreter(cache, stack), sources)
+        cache.keep(last, key)
 
-    return cache.folder("layers", layer_key(artifact, stack), build)
+    return cache.folder("layers", key, build)
+
+
+def _takes_bytecode(source: str, prefix: Path, earlier: Path, python: str) -> bool:
+    """Neighbouring revisions share most files. Bytecode fits a file of the same size and time, wherever it lies."""
+    twin = earlier / os.path.relpath(source, prefix)
+    bytecode = twin.with_name("__pycache__") / f"{twin.stem}.cpython-{python.replace('.', '')}.pyc"
+    with suppress(OSError):
+        if bytecode.exists() and twin.read_bytes() == Path(source).read_bytes():
+            (folder := Path(source).with_name("__pycache__")).mkdir(exist_ok=True)
+            os.link(bytecode, folder / bytecode.name)
+            os.utime(source, ns=(twin.stat().st_atime_ns, twin.stat().st_mtime_ns))
+            return True
+    return False
 
 
 def _interpreter(cache: Cache, stack: Stack) -> Path:
@@ -51,21 +70,24 @@ def _interpreter(cache: Cache, stack: Stack) -> Path:
         progress.step(f"installing Python {stack.versions['python']} for {stack.name}")
         conda.install(cache, stack.conda, prefix)
         # Some of conda-forge's bytecode is stale or missing, and cells may not write any.
-        _compile(prefix / "bin/python", prefix / f"lib/python{stack.python}")
+        _compile(prefix / "bin/python", _sources(prefix / f"lib/python{stack.python}"))
 
     return cache.folder("interpreters", f"{stack.python}-{digest(stack.conda)}", build) / "bin/python"
 
 
-def _compile(python: Path, folder: Path) -> None:
+def _sources(folder: Path) -> list[str]:
+    return sorted(entry.path for entry in walk(folder) if entry.name.endswith(".py"))
+
+
+def _compile(python: Path, sources: list[str]) -> None:
     """Not with compileall's own pool, whose processes would outlive a killed run."""
-    sources = sorted(entry.path for entry in walk(folder) if entry.name.endswith(".py"))
     shares = machine.cores() if len(sources) > _FILES_FOR_ALL_CORES else 1
 
     def compile_share(share: int) -> None:
         # A file that does not parse may be the very bug. The cell will show it.
         with _compiling, suppress(programs.ProgramFailed):
             listing = "\n".join(sources[share::shares])
-            programs.run([python, *COMPILE, "-i", "-"], f"compile {folder}", _DISK_ADVICE, {"LANG": "C.UTF-8"}, listing)
+            programs.run([python, *COMPILE, "-i", "-"], "compile", _DISK_ADVICE, {"LANG": "C.UTF-8"}, listing)
 
     in_parallel(compile_share, range(shares if sources else 0))
 

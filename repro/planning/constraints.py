@@ -53,6 +53,8 @@ def alternatives(
 
 def alike(planner: Planner, revision: Revision, constraints: Constraints, model: Environment) -> Environment:
     """The revision with the model's packages, except where it declares others; and its Python, if it admits that."""
+    if swapped := planner.swapped(model, revision):
+        return swapped
     preferring = constraints.changed(preferred=resolved_versions(planner.matrix, model))
     is_locked = model.stack.name in planner.matrix.specs
     same = (

@@ -16,6 +16,7 @@ from repro.model.revision import Revision
 from repro.model.stack import Stack
 from repro.packages import archives
 from repro.packages.cache import Cache, digest
+from repro.packages.declarations import declarations_of
 from repro.packages.resolve import Build
 from repro.planning.companions import companion_files
 from repro.planning.memory import CachedResolutions, Memory
@@ -64,6 +65,18 @@ class Planner:
             if found:
                 return
         yield self._refusal(revision, constraints, failures)
+
+    def swapped(self, model: Environment, revision: Revision) -> Environment | None:
+        """The model with this revision as its library, if both are checkouts that declare the same."""
+        old, python = model.library, model.stack.python
+        new = revision.offer.file_for(python)
+        if old is None or new is None or not old.file == new.file == PROJECT:
+            return None
+        new = msgspec.structs.replace(new, editable=old.editable)
+        with suppress(ReproError):
+            if len({declarations_of(self.cache, self.wheel(file, python)) for file in (old, new)}) == 1:
+                return replace(model, subject=revision.subject, library=new)
+        return None
 
     def build_ahead(self, revision: Revision, constraints: Constraints) -> None:
         """Build a checkout for its likeliest Python. `environments` tells of a failure."""

@@ -24,8 +24,10 @@ from repro.model.job import DEFAULT_TIMEOUT, Folder, Job, Selection
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
 from repro.model.reproduction import Tested
+from repro.packages.cache import Cache
 from repro.packages.layout import is_library_name
 from repro.running.exclusive_run import ExclusiveRun
+from repro.running.likely_imports import LikelyImports
 from repro.support import machine, progress
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
@@ -63,8 +65,9 @@ class CellRun:
 
 
 class CellRunner:
-    def __init__(self, matrix: Matrix, builder: WheelBuilder, options: Options) -> None:
+    def __init__(self, matrix: Matrix, cache: Cache, builder: WheelBuilder, options: Options) -> None:
         self._matrix, self._builder, self._options = matrix, builder, options
+        self._likely_imports = LikelyImports(cache, options.backend or default_name())
         self._is_offline = (options.backend or default_name()) != "local"
         self._timed_out_alone: set[str] = set()
 
@@ -157,6 +160,7 @@ class CellRunner:
     def _told(self, judgement: Judgement, shown: Observation, environment: Environment, layers: Layers) -> CellRun:
         tested = self._tested(environment, layers)
         failure = shown.exception or next((event for event in shown.events if event.traceback), None)
+        is_traced_hang = shown.ending == "hang" and judgement.verdict == "bug" and not shown.saw("untraced")
         return CellRun(
             judgement._replace(detail=_portable(judgement.detail, shown), advice=self._advice(judgement, tested)),
             self._versions(environment, layers, shown),
@@ -166,17 +170,19 @@ class CellRunner:
             shown.files,
             printed=shown.printed,
             frames=failure.frames if failure else (),
-            reach=shown.reach if shown.saw("traced") else None,
+            reach=shown.reach if shown.saw("traced") or is_traced_hang else None,
         )
 
     def _observe(self, cell: Cell, job: Job, worker: Worker, exclusive_run: ExclusiveRun) -> Observation:
         with exclusive_run.together():
             seen = worker.observe(job)
+            if job.shares_imports:
+                self._likely_imports.learn(cell, seen)
             # The cache is read-only, but a library that pip installed may write beside itself.
             if copied := _written_to(seen):
                 job = msgspec.structs.replace(job, copied=copied, fresh=True, shares_imports=False)
                 seen = worker.observe(job)
-        if seen.timed_out and not job.is_suite and not (cell.seed and cell.id in self._timed_out_alone):
+        if seen.was_held_up and not job.is_suite and not (cell.seed and cell.id in self._timed_out_alone):
             with exclusive_run.alone():
                 seen = worker.observe(job)
             self._timed_out_alone.update([cell.id] if seen.timed_out else [])
@@ -211,6 +217,7 @@ class CellRunner:
         differing = [placed for one, placed in layers.items() if any(one not in rival.layers for rival in rivals)]
         is_fresh, is_forced = cell.fresh or task.fresh, options.fresh or options.repeat > 1
         may_share = task.shares_imports and all(rival.stack is environment.stack for rival in rivals)
+        shares_imports = is_fresh and may_share and not is_forced
         return Job(
             name=cell.selection.file if cell.selection else cell.reproduction.name,
             folder=worker.place_folder(task.folder) if task.folder else "",
@@ -229,7 +236,8 @@ class CellRunner:
                 key: value for rule in rules for key, value in rule.env.items() if key not in environment.stack.env
             },
             fresh=is_fresh or is_forced,
-            shares_imports=is_fresh and may_share and not is_forced,
+            shares_imports=shares_imports,
+            likely_imports=self._likely_imports.of(cell) if shares_imports else (),
             unshared=sorted({*subject, *(module for placed in differing for module in placed.modules)}),
             traces_reach=cell.traces_reach,
             seeded=[rule.seeded for rule in rules if rule.seeded],

@@ -25,6 +25,7 @@ from repro.model.job import Folder
 from repro.model.judgement import Judgement
 from repro.model.observation import Frame
 from repro.model.results import CellResult
+from repro.model.stack import Stack
 from repro.packages import archives
 from repro.packages.cache import Cache
 from repro.planning.environments import Planner
@@ -45,9 +46,11 @@ class Runner:
         self.catalogue, self.options = catalogue, options
         self.cache = Cache()
         self.backend = backends.create(options.backend, self.cache)
-        self.builder = WheelBuilder(catalogue.matrix, self.cache, self.backend.name, lambda: self._prepare()[0])
+        self.builder = WheelBuilder(
+            catalogue.matrix, self.cache, self.backend.name, lambda: self._prepare()[0], may_refill=not options.fresh
+        )
         self.planner = Planner(catalogue.matrix, self.cache, self.builder.wheel)
-        self._cell_runner = CellRunner(catalogue.matrix, self.builder, options)
+        self._cell_runner = CellRunner(catalogue.matrix, self.cache, self.builder, options)
         self.slots = options.slots or machine.slots()
         self._lock_folder = lock_folder
         self._ready: SingleFlight[None, tuple[WorkerPool, ExclusiveRun]] = SingleFlight()
@@ -103,6 +106,12 @@ class Runner:
         if doing:
             progress.step(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
         return results
+
+    def load_ahead(self, stack: Stack) -> None:
+        """Has its worker import it, for cases that will run later. Nothing is built for that."""
+        if stack.preload and self.slots > 1 and self.backend.is_built(stack):
+            with self._prepare()[0].worker(stack) as worker:
+                worker.load_stack()
 
     def interact(self, cell: Cell, command: Sequence[str], brought: Folder | None) -> int:
         """Run a command, or a shell, in the cell's environment. Returns its exit status."""

@@ -6,4 +6,6 @@ keeper            outlives the rest and cleans up after it
       stack zygote      has imported the stack
         subject zygote  has imported the subject
           cell          one forked process for each run
+      import zygotes    each has done one import more than its parent
+        cell            behaves as a new interpreter
 """

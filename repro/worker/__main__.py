@@ -1,4 +1,5 @@
 """The keeper. The first line of standard input holds the settings, and each later line a job.
+An empty job asks it to import the stack ahead.
 
 An argument names a folder that no cell may change."""
 

@@ -9,6 +9,7 @@ from repro.worker import cell, chance, leaving, sharing
 
 def run(folder: str, job: Dict[str, Any]) -> NoReturn:
     reseeded, own_pid = job["seeded"] + job["reseeded"], os.getpid()
+    libraries = leaving.native_libraries()
     chance.reseed(reseeded)
     work = os.path.join(folder, "work", "")
     witness = chance.Witness(work, [*job["unshared"], "repro_cases"], reseeded) if job["is_witnessed"] else None
@@ -27,4 +28,6 @@ def run(folder: str, job: Dict[str, Any]) -> NoReturn:
         sys.excepthook(*sys.exc_info())
         status = 1
     vouch()
-    leaving.leave(status if isinstance(status, int) else int(status is not None), work, job["unshared"], job["writes"])
+    leaving.leave(
+        status if isinstance(status, int) else int(status is not None), work, job["unshared"], job["writes"], libraries
+    )

@@ -8,6 +8,7 @@ import os
 import random
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Dict, List, NoReturn, Optional
 
@@ -64,9 +65,17 @@ def run(folder: str, finishing: Callable[[], None] = lambda: None) -> None:
         _run_case(job, finishing)
 
 
+def case_call(job: Dict[str, Any]) -> Callable[[], object]:
+    """The case's function, with the arguments that it takes."""
+    declaration = getattr(importlib.import_module(job["module"]), job["attribute"])
+    body = declaration.writer if job["writes"] else declaration.body
+    offered = dict(job["params"], control=job["control"], tmp_path=Path.cwd())
+    return partial(body, **{name: offered[name] for name in body.__code__.co_varnames[: body.__code__.co_argcount]})
+
+
 def _trace_reach(folder: str, job: Dict[str, Any]) -> Callable[[], None]:
     os.environ[tracing.REACH_VARIABLE] = json.dumps([os.path.join(folder, tracing.REACH), job["subject_modules"]])
-    tracer, own_pid = tracing.trace_reach(), os.getpid()
+    tracer, own_pid = tracing.trace_reach(lambda: events.emit("untraced")), os.getpid()
     return lambda: events.emit("traced") if tracer.saw_all and os.getpid() == own_pid else None
 
 
@@ -77,9 +86,6 @@ def _read_job(folder: str) -> Dict[str, Any]:
 
 def _forget_zygote() -> None:
     """Reset the state that a new interpreter would not share with other cells."""
-    if not hasattr(gc, "freeze"):
-        # On Python 3.6 the zygote's objects are in the oldest generation, so leave that one alone.
-        gc.set_threshold(*gc.get_threshold()[:2], 2**30)
     gc.enable()
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = None
@@ -88,11 +94,7 @@ def _forget_zygote() -> None:
 def _run_case(job: Dict[str, Any], finishing: Callable[[], None]) -> NoReturn:
     own_pid = os.getpid()
     try:
-        declaration = getattr(importlib.import_module(job["module"]), job["attribute"])
-        body = declaration.writer if job["writes"] else declaration.body
-        offered = dict(job["params"], control=job["control"], tmp_path=Path.cwd())
-        wanted = body.__code__.co_varnames[: body.__code__.co_argcount]
-        body(**{name: offered[name] for name in wanted})
+        case_call(job)()
         background.await_threads()
         events.report_imports()
         # A child that the library forked may come back here too, and must not speak for the cell.

@@ -1,20 +1,14 @@
 """Forks of one zygote have one hash seed, and start from the same random states. Repeats must not rest on that."""
 
-import dis
 import pickle
 import random
 import sys
 from types import CodeType
-from typing import Any, List, Set
+from typing import Any, List
 
-from repro.worker import sharing, tracing
+from repro.worker import hash_order, sharing, tracing
 
 _GENERATORS = ("Random", "RandomState", "Generator")
-_HASHING = {"set", "frozenset", "hash", "id"}
-_MAKES_A_SET = dis.opmap["BUILD_SET"]
-_SET_OPERATIONS = ("BINARY_SUBTRACT", "BINARY_AND", "BINARY_OR", "BINARY_XOR", "-", "&", "|", "^")
-_ONLY_TESTS = ("COMPARE_OP", "CONTAINS_OP")
-_FILLERS = ("PRECALL", "PUSH_NULL", "EXTENDED_ARG", "SET_UPDATE")
 
 
 def reseed(modules: List[str]) -> None:
@@ -48,40 +42,7 @@ class Witness:
     def vouches(self) -> bool:
         is_whole = self._tracer.saw_all
         sys.settrace(None)
-        return is_whole and self._current_states() == self._states and not may_depend_on_hashes(self._ran)
+        return is_whole and self._current_states() == self._states and not hash_order.may_matter(self._ran)
 
     def _current_states(self) -> List[Any]:
         return [pickle.dumps(one) for one in self._generators]
-
-
-def may_depend_on_hashes(ran: List[CodeType]) -> bool:
-    """Whether this code uses a hash, an address or a set, other than to test what is in a set."""
-    global_sets: Set[str] = set()
-    for code in ran:
-        has_a_set = _MAKES_A_SET in code.co_code[::2] or frozenset in map(type, code.co_consts)
-        steps = _steps(code) if has_a_set or {*_HASHING, "keys"}.intersection(code.co_names) else []
-        for step, following, last in zip(steps, steps[1:], [*steps[2:], *steps[-1:]]):
-            is_named = step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in _HASHING
-            if is_named or step.opname == "BUILD_SET" or type(step.argval) is frozenset:
-                is_continued = following.opname.startswith("CALL") if is_named else type(following.argval) is frozenset
-                use = last if is_continued else following
-                if use.opname == "STORE_NAME":
-                    global_sets.add(use.argval)
-                elif use.opname not in _ONLY_TESTS:
-                    return True
-            # An operation on the keys of a dictionary gives a set.
-            if "keys" in code.co_names and (step.opname in _SET_OPERATIONS or step.argrepr in _SET_OPERATIONS):
-                return True
-    for steps in (_steps(code) for code in ran if global_sets.intersection(code.co_names)):
-        for step, following in zip(steps, steps[1:]):
-            if (
-                step.opname.startswith("LOAD")
-                and step.argval in list(global_sets)
-                and following.opname not in _ONLY_TESTS
-            ):
-                return True
-    return False
-
-
-def _steps(code: CodeType) -> List[dis.Instruction]:
-    return [step for step in dis.get_instructions(code) if step.opname not in _FILLERS]

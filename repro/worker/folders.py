@@ -30,10 +30,15 @@ def prepare(folder: Path, job: Dict[str, Any]) -> Stamps:
             remove(current / (module + ".py"))
         for layer in job["layers"] if job["is_suite"] else []:
             _link_data(Path(layer, SITE, module), current / module)
-    for name, content in job.pop("files").items():
-        (current / name).parent.mkdir(parents=True, exist_ok=True)
-        (current / name).write_bytes(base64.b64decode(content))
+    write_files(current, job.pop("files"))
     return _stamps(current) if job["writes"] else {}
+
+
+def write_files(folder: Path, files: Dict[str, str]) -> None:
+    """Those that a writer left."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(base64.b64decode(content))
 
 
 def written(folder: Path, job: Dict[str, Any], before: Stamps) -> Dict[str, str]:

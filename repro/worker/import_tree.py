@@ -68,8 +68,7 @@ class ImportTree:
 
     def accepts(self, job: Job, folder: Path, ending: str, seconds: float) -> bool:
         """Learns from a run. False if it cannot stand for one in a new interpreter, and must be done again."""
-        notes, key = _notes(folder), _key(job)
-        asked = [module for word, module in notes if word in ("takes", "needs")]
+        notes, key, asked = _notes(folder), _key(job), heavy_imports(folder)
         refused = [module for word, module in notes if word == "refuses"]
         is_whole = not refused and set(job["taken"]) <= {module for word, module in notes if word == "takes"}
         with self._lock:
@@ -103,6 +102,8 @@ class ImportTree:
                 return []
             if key in self._imports or name in self._imports:
                 return self._imports.get(key, self._imports.get(name, []))
+            if job["likely_imports"]:
+                return list(job["likely_imports"])
             if name in self._scouts and self._is_heavy:
                 return self._following(name, self._scouts[name])
             self._scouts[name] = folder
@@ -176,6 +177,10 @@ class ImportTree:
                 (node.parent.children if node.parent else self._roots).remove(node)
                 del self._leaves[node]
                 node.retire()
+
+
+def heavy_imports(folder: Path) -> List[str]:
+    return [module for word, module in _notes(folder) if word in ("takes", "needs")]
 
 
 def _key(job: Job) -> str:

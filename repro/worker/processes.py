@@ -5,7 +5,7 @@ import glob
 import os
 import signal
 from contextlib import suppress
-from typing import List
+from typing import Dict, List
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -68,3 +68,36 @@ def _bytes(pid: int, name: str, field: str) -> int:
             if line.startswith(field):
                 return int(line.split()[1]) * 1024
     return 0
+
+
+class HoldUps:
+    """For how long a family of processes has had to wait for a processor or for the disk, from now on."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid, self._on_disk = pid, 0.0
+        self._queued = self._queued_by_thread()
+
+    def sample(self, seconds: float) -> None:
+        """Called at this interval. The kernel does not add up the waits for the disk."""
+        states = [_words(f"{thread}/stat")[:1] for thread in self._threads()]
+        self._on_disk += seconds if ["D"] in states else 0
+
+    def seconds(self) -> float:
+        """Infinite if the kernel does not tell."""
+        queued = self._queued_by_thread()
+        waits = [total - self._queued.get(thread, 0) for thread, total in queued.items()]
+        return self._on_disk + sum(waits) if waits else float("inf")
+
+    def _threads(self) -> List[str]:
+        return [thread for member in family(self._pid) for thread in glob.glob(f"/proc/{member}/task/*")]
+
+    def _queued_by_thread(self) -> Dict[str, float]:
+        counters = {thread: _words(f"{thread}/schedstat") for thread in self._threads()}
+        return {thread: int(words[1]) / 1e9 for thread, words in counters.items() if words[:1] not in ([], ["0"])}
+
+
+def _words(path: str) -> List[str]:
+    """Those after the name of the program, if the file gives one."""
+    with suppress(OSError), open(path, errors="replace") as content:
+        return content.read().rpartition(")")[2].split()
+    return []

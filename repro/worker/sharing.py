@@ -87,14 +87,15 @@ class Finder(_Listener):
         self._first_statements: Dict[str, int] = {}
         self._attributes: Dict[str, Tuple[Dict[str, Any], str]] = {}
         for step in reversed(steps):
-            for name, module in step.added.items():
+            for name in step.added:
                 sys.modules.pop(name, None)
+            for name, former in step.replaced.items():
                 home, _, last = name.rpartition(".")
                 contents = contents_of(self._shared.get(home))
-                if name in step.replaced and contents.get(last, _ABSENT) is module:
+                if contents.get(last, _ABSENT) is step.added[name]:
                     self._attributes[name] = (contents, last)
-                    contents[last] = step.replaced[name]
-                    if contents[last] is _ABSENT:
+                    contents[last] = former
+                    if former is _ABSENT:
                         del contents[last]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:

@@ -3,7 +3,6 @@
 python -m repro.worker.shell SETTINGS_FILE FOLDER_TO_PROTECT COMMAND...
 """
 
-import base64
 import json
 import os
 import shutil
@@ -17,12 +16,11 @@ from typing import Any, Dict, List
 from repro.worker import environments, folders, read_only
 
 _RUNS_THE_CASE = """\
-import importlib, os, pathlib, shutil, tempfile
+import os, shutil, tempfile
+from repro.worker.cell import case_call
 
-case = getattr(importlib.import_module({module!a}), {attribute!a})
 os.chdir(shutil.copytree({start!a}, os.path.join(tempfile.mkdtemp(), "work")))
-offered = dict({params!a}, control={control}, tmp_path=pathlib.Path.cwd())
-case.body(**{{name: offered[name] for name in case.body.__code__.co_varnames[: case.body.__code__.co_argcount]}})
+case_call({job!a})()
 """
 
 
@@ -50,14 +48,12 @@ def main(settings: Path, protected: str, command: List[str]) -> int:
 def _prepare(scratch: Path, job: Dict[str, Any]) -> None:
     for name in ("home", "tmp", "start"):
         (scratch / name).mkdir()
-    for name, content in job["files"].items():
-        (scratch / "start" / name).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / "start" / name).write_bytes(base64.b64decode(content))
+    folders.write_files(scratch / "start", job.pop("files"))
     environments.create(str(scratch / "env"), job)
     environments.activate(str(scratch / "env"))
     os.environ.update(job["variables"], HOME=str(scratch / "home"), TMPDIR=str(scratch / "tmp"), PS1="(repro) $ ")
     if job["module"]:
-        (scratch / "cell.py").write_text(_RUNS_THE_CASE.format(start=str(scratch / "start"), **job))
+        (scratch / "cell.py").write_text(_RUNS_THE_CASE.format(start=str(scratch / "start"), job=job))
         os.environ["CELL"] = str(scratch / "cell.py")
 
 

@@ -8,11 +8,12 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Dict, List, NoReturn, Optional
 
 from repro.worker import environments, folders, processes, sham, watch, zygote
-from repro.worker.import_tree import ImportTree, Node
+from repro.worker.import_tree import ImportTree, Node, heavy_imports
 from repro.worker.zygote_pool import ZygotePool
 
 
@@ -32,10 +33,13 @@ class Supervisor:
             reply = {"fault": str(error) or repr(error)}
         # Lone surrogates, from bytes that are not text, are not valid JSON to the harness.
         line = json.dumps(dict(reply, id=job["id"]), ensure_ascii=False).encode(errors="replace")
-        folders.remove(folder)
+        # The next cell must have the disk to itself, but need not wait for the links of this one's environment to go.
+        for name in ("work", "home", "tmp"):
+            folders.remove(folder / name)
         with self._answering:
             sys.stdout.buffer.write(line + b"\n")
             sys.stdout.buffer.flush()
+        folders.remove(folder)
 
     def _observe(self, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
         while True:
@@ -63,7 +67,7 @@ class Supervisor:
             started = time.monotonic()
             child = (path[-1] if path else parent).fork({"job": str(folder), "environment": own}, [])
             try:
-                ending = watch.until_ended(child, folder, job)
+                ending, was_held_up = watch.until_ended(child, folder, job)
             finally:
                 child.close()
                 # A living cell adopts its own orphans, so ours are all from cells that have ended.
@@ -84,6 +88,8 @@ class Supervisor:
             sites=sites,
             work=str(folder / "work"),
             shared=list(job["taken"]),
+            heavy_imports=heavy_imports(folder),
+            was_held_up=was_held_up,
         )
 
 
@@ -106,7 +112,8 @@ def main(scratch: str) -> NoReturn:
         imports = ImportTree(zygotes.bare, bool(settings["preload"]), settings["subjects"])
         supervisor = Supervisor(scratch, zygotes, imports, bare_pid)
         for line in sys.stdin.buffer:
-            threading.Thread(target=supervisor.answer, args=(json.loads(line.decode()),)).start()
+            job = json.loads(line.decode())
+            threading.Thread(target=partial(supervisor.answer, job) if job else zygotes.load_stack).start()
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:

@@ -8,7 +8,7 @@ import signal
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Tuple
 
 from repro.worker import processes, tracing
 from repro.worker.cell import DUMP_SIGNAL
@@ -16,35 +16,48 @@ from repro.worker.zygote_pool import Child
 
 POLL_SECONDS = 0.1
 OFFLINE_SECONDS = 10
+HELD_UP_SHARE = 0.1
 EVENTS_LIMIT = 64 * 2**20
 DISK_RESERVE = 2**20
 
 
-def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> str:
-    """Returns how the cell ended: by itself, or at which limit."""
+def until_ended(child: Child, folder: Path, job: Dict[str, Any]) -> Tuple[str, bool]:
+    """Returns how the cell ended, by itself or at which limit; and whether a busy machine may be why."""
     deadline = time.monotonic() + job["timeout"]
     hang_after: Optional[float] = job["hang_after"]
-    hang_deadline, told = None, 0
+    hang_deadline, hold_ups, told = 0.0, None, 0
     while not child.wait(POLL_SECONDS):
         now = time.monotonic()
         if processes.exceeds_memory(child.pid, job["memory"]):
             child.kill()
-            return "memory"
+            return "memory", False
         if job["is_suite"] and (folder / "events").exists() and (folder / "events").stat().st_size > told:
             told, deadline = (folder / "events").stat().st_size, now + job["timeout"]
             if _ends_with(folder / "events", b'"offline"}\n'):
                 deadline = min(deadline, now + OFFLINE_SECONDS)
         if hang_after is not None:
             steps = [event["kind"] for event in _events(folder) if event["kind"] in ("entered", "left")]
-            hang_deadline = (hang_deadline or now + hang_after) if steps[-1:] == ["entered"] else None
-        hung = hang_deadline is not None and now > hang_deadline
-        if hung or now > deadline:
-            processes.kill(child.pid, DUMP_SIGNAL)
-            child.wait(POLL_SECONDS)
-            child.kill()
-            return "hang" if hung else "timeout"
+            if steps[-1:] != ["entered"]:
+                hold_ups = None
+            elif hold_ups is None:
+                hang_deadline, hold_ups = now + hang_after, processes.HoldUps(child.pid)
+            elif now <= hang_deadline:
+                hold_ups.sample(POLL_SECONDS)
+            else:
+                was_held_up = hold_ups.seconds() > HELD_UP_SHARE * hang_after
+                _stop(child)
+                return "hang", was_held_up
+        if now > deadline:
+            _stop(child)
+            return "timeout", True
     assert child.status is not None
-    return "signal" if os.WIFSIGNALED(child.status) else "exit"
+    return "signal" if os.WIFSIGNALED(child.status) else "exit", False
+
+
+def _stop(child: Child) -> None:
+    processes.kill(child.pid, DUMP_SIGNAL)
+    child.wait(POLL_SECONDS)
+    child.kill()
 
 
 def gather(child: Child, ending: str, folder: Path, roots: List[str]) -> Dict[str, Any]:

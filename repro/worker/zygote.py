@@ -13,7 +13,7 @@ import threading
 import traceback
 from typing import Any, Dict, List, NoReturn, Set, Tuple
 
-from repro.worker import as_new, cell, environments, processes, sharing
+from repro.worker import as_new, cell, environments, freezing, processes, sharing
 
 Order = Dict[str, Any]
 _MESSAGE_LIMIT = 65536
@@ -73,11 +73,7 @@ def _prepare(order: Order) -> List[str]:
         names = sorted({name.partition(".")[0] for name in sys.modules})
     if threading.active_count() > 1:
         raise RuntimeError("the import started a thread, which a fork would lose")
-    # Move what was imported out of the cells' way: walking it would copy every page into each of them.
-    if hasattr(gc, "freeze"):
-        gc.freeze()
-    else:
-        gc.collect(1)
+    freezing.freeze()
     sys.stdout.flush()
     sys.stderr.flush()
     return names

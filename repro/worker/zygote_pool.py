@@ -147,12 +147,15 @@ class ZygotePool:
         self._subjects: OrderedDict[str, Zygote] = OrderedDict()
         self._lock = threading.Lock()
 
+    def load_stack(self) -> bool:
+        return self._stack.start(self.bare, self._preload, STACK_IMPORT_SECONDS)
+
     @contextmanager
     def zygote_for(self, job: Dict[str, Any]) -> Iterator[Zygote]:
         if job["fresh"]:
             yield self.bare
             return
-        if not self._stack.start(self.bare, self._preload, STACK_IMPORT_SECONDS):
+        if not self.load_stack():
             raise WorkerFault("the stack cannot be imported: " + self._stack.failure)
         shammed = [job["sham"]["file"].partition("/")[0].partition(".")[0]] if job["sham"] else []
         shadowed = self._stack.modules.intersection(job["provides"] + environments.modules_of(job["hides"]) + shammed)

@@ -52,8 +52,14 @@ class Attempt:
 
 
 def best_attempt(
-    rounds: Rounds, reproduction: Reproduction, change: Change, flags: Constraints, gather: Gather
+    rounds: Rounds,
+    reproduction: Reproduction,
+    change: Change,
+    flags: Constraints,
+    gather: Gather,
+    starting: Callable[[Environment], None],
 ) -> Attempt:
+    """`starting` is told the base's environment before anything runs in it."""
     planner, made = rounds.runner.planner, list[Attempt]()
     constraints = merged(planner.matrix, reproduction, flags, [change.base.name])
     for alternative in alternatives(planner.matrix, reproduction, change.base, constraints):
@@ -61,6 +67,7 @@ def best_attempt(
         if any(_is_covered(reproduction, attempt.before, earlier) for earlier in made):
             continue
         if not (attempt.before.refusal or attempt.after.refusal):
+            starting(attempt.before)
             attempt = _run(rounds, reproduction, change, alternative, gather)
         if attempt.is_final:
             return attempt

@@ -60,10 +60,14 @@ def compare(
     if any(info.distilled for info in infos):
         return cannot_tell("The case is distilled, so it does not run the change. Check with a script of your own.")
 
+    cases = [case for case in selection.cases_for(runner.catalogue, change.base.name) if case not in evidence]
+
     def attempted(one: Reproduction) -> Attempt:
         seconds = SEARCH_SECONDS if tests and one is tests.edited else math.inf
         gather = partial(gather_own, run_round=rounds, least_rounds=least_rounds, search_seconds=seconds)
-        return best_attempt(rounds, one, change, flags, gather)
+        return best_attempt(
+            rounds, one, change, flags, gather, partial(regressions.load_ahead, runner, cases, change, flags)
+        )
 
     attempts = list(map(attempted, evidence))
     if tests and tests.edited not in evidence:
@@ -75,9 +79,7 @@ def compare(
                 return cannot_tell(f"The {side} was not run. {environment.refusal.detail}")
     first, own = attempts[0], [pair for attempt in attempts for pair in attempt.pairs]
     differ = installed_code(runner, first.before) != installed_code(runner, first.after)
-    cases = [
-        case for case in selection.cases_for(runner.catalogue, change.base.name) if differ and case not in evidence
-    ]
+    cases = cases if differ else []
     others = regressions.of_unedited_tests(rounds, tests, change, first) if tests and differ else []
     if tests:
         others += regressions.failing_already(runner, tests, first)

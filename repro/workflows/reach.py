@@ -1,7 +1,6 @@
 """Finds the cases that a change cannot reach, from traces of their runs on the base or on an earlier one."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,6 @@ from repro.model.environment import Environment
 from repro.packages import archives, unpack
 from repro.running.runner import Runner
 from repro.sources.scripts import script_of
-from repro.support.errors import ReproError
 
 _COMPILES = """\
 import os, sysconfig
@@ -29,7 +27,8 @@ for name in {!a}:
 
 class _Trace(msgspec.Struct):
     library: Artifact
-    functions: list[str]
+    functions: list[str] | None
+    """None if the case cannot be traced to its end on this library."""
 
 
 def out_of_reach(runner: Runner, sides: Mapping[Case, tuple[Environment, Environment]]) -> list[Case]:
@@ -44,49 +43,60 @@ def out_of_reach(runner: Runner, sides: Mapping[Case, tuple[Environment, Environ
 
     def key(cell: Cell) -> object:
         others = replace(cell.environment, library=None)
-        return "trace", cell.name, digests.of(replace(cell, environment=others)).digest
+        return "trace", cell.name, cell.writes, digests.of(replace(cell, environment=others, writer=None)).digest
 
-    def recalled(cell: Cell) -> Sequence[str] | None:
-        trace = runner.cache.recall(key(cell), _Trace)
+    def recalled(cell: Cell) -> _Trace | None:
+        trace, library = runner.cache.recall(key(cell), _Trace), wheel(cell.environment)
+        if trace is None or trace.library.sha256 == library.sha256:
+            return trace
         # The wheel of an earlier base may have left the cache.
-        with suppress(ReproError):
-            moved = between(trace.library, wheel(cell.environment)) if trace else None
-            if trace and moved is not None and not moved.is_reached_by(trace.functions):
-                return trace.functions
-        return None
+        moved = between(trace.library, library) if archives.kept(runner.cache, trace.library) else None
+        return (
+            trace
+            if moved is not None and trace.functions is not None and not moved.is_reached_by(trace.functions)
+            else None
+        )
 
     changes: dict[Case, Difference] = {}
     for case, (before, after) in sides.items():
         if _can_be_traced(case, before, after) and (found := between(wheel(before), wheel(after))) is not None:
             changes[case] = found
-    cells = {
-        case: [replace(cell, control=None, traces_reach=True) for cell in case.cells([sides[case][0]])]
-        for case in changes
-    }
-    traces = {cell: recalled(cell) for some in cells.values() for cell in some if not cell.inapplicable}
+    cells = {case: _traced_cells(case, sides[case][0]) for case in changes}
+    traces = {cell: recalled(cell) for some in cells.values() for cell in some}
     # Nearly every case imports nearly every module, so a trace is only worth its run for a change inside functions.
-    untraced = [cell for case in changes if changes[case].is_inside_functions for cell in cells[case]]
-    untraced = [cell for cell in untraced if traces.get(cell, ()) is None]
+    # What a reader runs depends on what was written, so the cells of a case are traced together.
+    stale = [case for case in changes if changes[case].is_inside_functions and not all(map(traces.get, cells[case]))]
+    untraced = [cell for case in stale for cell in cells[case]]
     runner.run(untraced)
     for cell in untraced:
-        if (functions := runner.reach(cell)) is not None:
-            traces[cell] = functions
-            runner.cache.keep(key(cell), _Trace(wheel(cell.environment), list(functions)))
+        functions = runner.reach(cell)
+        traces[cell] = _Trace(wheel(cell.environment), None if functions is None else list(functions))
+        if runner.judgement(cell).verdict != "error":
+            runner.cache.keep(key(cell), traces[cell])
 
     def is_unreached(case: Case) -> bool:
-        own = [traces[cell] for cell in cells[case] if cell in traces]
-        return bool(own) and all(trace is not None and not changes[case].is_reached_by(trace) for trace in own)
+        own = [trace.functions if trace else None for trace in map(traces.get, cells[case])]
+        return bool(own) and all(one is not None and not changes[case].is_reached_by(one) for one in own)
 
     unreached = list(filter(is_unreached, changes))
     heads = {sides[case][1].stack.python: case for case in unreached}
     return unreached if _compiles(runner, [(sides[case][1], changes[case]) for case in heads.values()]) else []
 
 
+def _traced_cells(case: Case, base: Environment) -> list[Cell]:
+    cells = [cell for cell in case.cells([base]) if not cell.inapplicable]
+    writers = {cell.writer: replace(cell.writer, traces_reach=True) for cell in cells if cell.writer}
+    readers = [
+        replace(cell, control=None, writer=cell.writer and writers[cell.writer], traces_reach=True) for cell in cells
+    ]
+    return [*writers.values(), *readers]
+
+
 def _can_be_traced(case: Case, before: Environment, after: Environment) -> bool:
     if before.refusal or after.refusal or not (before.library and after.library):
         return False
     has_same_others = (before.stack, before.layers[:-1]) == (after.stack, after.layers[:-1])
-    return has_same_others and not (case.has_writer or case.intermittent)
+    return has_same_others and not case.intermittent
 
 
 def _compiles(runner: Runner, heads: Sequence[tuple[Environment, Difference]]) -> bool:

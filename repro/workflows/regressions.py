@@ -1,6 +1,8 @@
 """What must not get worse. It runs on the head, and on the base only where it does not pass there."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -27,7 +29,7 @@ def of_cases(
 ) -> tuple[list[Pair], list[Case]]:
     """And the cases that are left out, since the change cannot reach them."""
     runner = rounds.runner
-    found = in_parallel(partial(_sides_near, runner, change, flags, model), cases, width=4)
+    found = in_parallel(partial(sides_near, runner, change, flags, model), cases, width=4)
     sides = dict(zip(cases, found, strict=True))
     left_out = [] if runner.options.fresh else out_of_reach(runner, sides)
     usable = [
@@ -44,6 +46,22 @@ def of_cases(
     ]
     runner.run(base)
     return [*rounds.paired(base, head), *(Pair(name, after=[result]) for name, result in passed.items())], left_out
+
+
+def load_ahead(runner: Runner, cases: Sequence[Case], change: Change, flags: Constraints, model: Environment) -> None:
+    """While the evidence waits for its own imports, another core does those of the cases."""
+
+    def load() -> None:
+        # `of_cases` tells of a failure.
+        with suppress(Exception):
+            runner.load_ahead(sides_near(runner, change, flags, model, min(cases, key=_special_needs))[1].stack)
+
+    if cases and model.stack.preload and not runner.options.fresh:
+        threading.Thread(target=load, daemon=True).start()
+
+
+def _special_needs(case: Case) -> int:
+    return len(case.needs) + len(case.info.varies) + case.declared.fresh
 
 
 def of_unedited_tests(rounds: Rounds, tests: ChangeTests, change: Change, attempt: Attempt) -> list[Pair]:
@@ -97,7 +115,7 @@ def of_tests(rounds: Rounds, tests: Tests, change: Change, attempt: Attempt) -> 
     return [*pairs, *(Pair(cell.name, after=[result]) for cell, result in results.items() if result.verdict == "pass")]
 
 
-def _sides_near(
+def sides_near(
     runner: Runner, change: Change, flags: Constraints, model: Environment, case: Case
 ) -> tuple[Environment, Environment]:
     """In the environment that showed the bug, or as near to it as the case's needs allow."""

@@ -111,3 +111,18 @@ def test_memory_bounds_the_cells_that_run_at_once(monkeypatch, tmp_path, availab
     monkeypatch.setattr(machine, "cores", lambda: 8)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=available * GIB))
     assert machine.slots() == slots
+
+
+@pytest.mark.parametrize(("rivals", "runs"), [(0, 1), (3, 2)])
+def test_a_hang_runs_again_alone_only_if_it_had_to_wait_for_a_processor(make_project, tmp_path, rivals, runs):
+    body = f"""
+        print("run", file=open({str(tmp_path / "log")!r}, "a"))
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        for _ in range({rivals}):
+            subprocess.Popen(["sh", "-c", "while :; do :; done"])
+        with trigger():
+            faults.hang()
+    """
+    project = make_project({"hangs": case(body, symptom='Hangs("toylib.faults:hang", after=1)')})
+    project.pytest()
+    assert ([*project.verdicts().values()], len((tmp_path / "log").read_text().split())) == (["bug"], runs)

@@ -54,6 +54,9 @@ SCRIPTS = {
     "has_a_module_beside_it": "import user, heavy\nimport plugin as own\nassert heavy.plugin is own",
     "leaves_a_finalizer": "import user, heavy\nkept = [user.Leaky()]",
     "leaves_one_of_a_local_class": "import user, heavy\nkept = [user.local()]",
+    "leaves_a_cycle": "import user, heavy\nkept = user.Leaky()\nkept.itself = kept\ndel kept",
+    "collects": "import gc, user, heavy\nclass A: pass\na = A(); a.a = a; del a\nprint(gc.collect() > 0)",
+    "prints_from_c": "import user, heavy, ctypes\nctypes.CDLL(None).printf(b'from C')\nassert False",
     "exits": "import user, heavy\nimport atexit\natexit.register(print, 'last')\nraise SystemExit(3)",
     "forks": "import os, user, heavy\nif os.fork():\n    assert os.wait()[1] == 0",
     "crashes": "import user, heavy, ctypes\nctypes.string_at(0)",
@@ -108,6 +111,7 @@ def test_imports_are_shared_unless_that_is_turned_off(project):
     [
         ("__import__('random').random() < 0.5", {"forked"}),
         ("heavy.rng.random() < 0.5", {"new"}),
+        ("__import__('random').random() < len({'heads', 'tails'}) / 4", {"forked"}),
         ("list({'heads', 'tails'})[0] == 'heads'", {"new"}),
     ],
 )

@@ -10,6 +10,14 @@ WAYS = {
     "forked": "os.fork() or os._exit(tools.forked())\nassert os.wait()[1] == 256",
     "started": "assert os.system('python -c \"from toylib import tools; exit(tools.started())\"') == 256",
 }
+WRITER = "def write():\n    from toylib import tools\n    open('file', 'w').write(str(tools.direct()))\n"
+STOPS_EARLY = """\
+with stopped_at("toylib.faults:hang"):
+    try:
+        faults.hang()
+    finally:
+        assert tools.threaded() == 1
+"""
 TRACED_BY_ANOTHER = "sys.settrace(None)\nassert tools.idle() == 1"
 
 
@@ -46,6 +54,20 @@ def test_each_mutation_runs_just_the_case_that_reaches_it(project, repo, base):
     outcome, unreached, answer = checked(project, repo, base)
     assert (outcome, unreached) == ("closes", set(WAYS)) and "Left out: 4 cases" in answer["comment"]
     assert checked(project, repo, base, "--fresh")[:2] == ("closes", set())
+
+
+def test_cases_that_hang_stop_early_or_have_a_writer_are_traced_too(make_project, repo, base):
+    hangs = case("with trigger(): faults.hang()", symptom='Hangs("toylib.faults:hang", after=1)')
+    stops = calling(STOPS_EARLY)
+    reads = calling("assert open('file').read() == '1'").replace("@case(", f"{WRITER}\n@case(")
+    project = make_project(
+        {"hangs": hangs, "stops": stops, "reads": reads.replace('"toylib",', '"toylib", writer=write,')}
+    )
+    project.write("bug.py", SCRIPT)
+    for function, reached in (("idle", ""), ("threaded", "stops"), ("direct", "reads")):
+        repo.write(library(planted=""), **edited(function))
+        expected = ("breaks" if reached else "closes", {"hangs", "stops", "reads"} - {reached})
+        assert checked(project, repo, base)[:2] == expected
 
 
 def test_where_reach_is_unknown_they_run(project, repo, base):
