@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from repro.issues.easing import eased
 from repro.issues.names import Importer, defined_and_missing
-from repro.issues.remarks import tells_a_value
+from repro.issues.remarks import states_a_wrong_value, tells_a_value
 from repro.issues.snippets import Snippet, echoing
 from repro.issues.tracebacks import Failure
 from repro.sources.imports import syntax_tree
@@ -83,16 +83,26 @@ def _with_values_printed(draft: Draft, has_output: bool) -> Draft:
     is_silent, edits = "print" not in draft.code, list[str]()
     for node in reversed(body):
         text, last, end = ast.unparse(node), (node.end_lineno or 1) - 1, node.end_col_offset or 0
+        comment = lines[last][end:].decode().partition("#")[2].strip()
+        if _keeps_a_result(node) and states_a_wrong_value(comment) and node.col_offset == 0:
+            name = text.partition(" ")[0]
+            lines[last] = lines[last][:end] + f"\nprint({name})".encode() + lines[last][end:]
+            edits.insert(0, f"printed the value of `{name}`")
         if not isinstance(node, ast.Expr) or isinstance(node.value, ast.Constant) or echoing(text) == text:
             continue
         is_shown = not isinstance(node.value, ast.Call) or (node is body[-1] and has_output)
-        if (is_silent and is_shown) or tells_a_value(lines[last][end:].decode().partition("#")[2].strip()):
+        if (is_silent and is_shown) or tells_a_value(comment):
             lines[last] = lines[last][:end] + b"))" + lines[last][end:]
             first = lines[node.lineno - 1]
             opening = b"print(repr(" if not isinstance(node.value, ast.Tuple) else b"print(("
             lines[node.lineno - 1] = first[: node.col_offset] + opening + first[node.col_offset :]
             edits.insert(0, f"printed the value of `{text[:60]}`")
     return draft.edited(b"\n".join(lines).decode(), *edits)
+
+
+def _keeps_a_result(node: ast.stmt) -> bool:
+    is_plain = isinstance(node, ast.Assign) and [type(target) for target in node.targets] == [ast.Name]
+    return is_plain and any(isinstance(inner, ast.Call) for inner in ast.walk(node))
 
 
 def _value_for(name: str) -> str:

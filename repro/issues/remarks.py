@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from repro.judging import printed
@@ -13,7 +14,10 @@ WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|w
 FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
 _LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]*\)|\[[-\d., ]*\]"
 _EMPTY = {"tuple": "()", "list": "[]", "dict": "{}", "dictionary": "{}"}
-_COMMENTED_PRINT = re.compile(r"(?m)^\s*print\(.*\)\s*#\s*(.+)")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
+_COMMENTED_PRINT = re.compile(r"(?m)^[ \t]*print\(.*\)\s*(#.+(?:\n[ \t]*#.*)*)")
+_ANNOUNCES_LINES = re.compile(r"(?i)\W*(?:this |it |actual )?(?:prints|outputs?|results?|returns|gives)\W*")
+_AFTER_AN_ARROW = re.compile(r"[\w. ]{1,30}?[-=]+> *")
 _TOLD_VALUE = re.compile(
     r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?|but (?:it )?is)\b:?|^[-=]?>+)\s*(.+)"
 )
@@ -51,7 +55,7 @@ def tells_a_value(comment: str) -> bool:
 
 def values_in_comments(code: str) -> Iterator[Told]:
     """The fullest reading first."""
-    comments = _COMMENTED_PRINT.findall(code)
+    comments = [one for run in _COMMENTED_PRINT.findall(code) for one in _about_the_output(run)]
     values = [value for comment in comments if (value := _value_in(comment))]
     sure = [text for text, is_sure in values if is_sure]
     if len(sure) >= sum(bool(WISH.search(comment)) for comment in comments):
@@ -66,7 +70,7 @@ def values_in_sentences(prose: str, code: str) -> Iterator[Told]:
     if code.count("print(") != 1 or not (shown := re.search(r"(?m)^print\((?:([\w.\[\]']+)\))?", code)):
         return
     named = rf"`{re.escape(shown[1] or '(none)')}`+[^`,]{{0,40}} (?:is|was) (?:always )?`*({_LITERAL})"
-    for number, sentence in enumerate(re.split(r"(?<=[.!?])\s|\n", prose.strip())):
+    for number, sentence in enumerate(SENTENCE_END.split(prose.strip())):
         by_name = re.search(named, sentence)
         found = by_name or _STATED_VALUE.search(sentence)
         if found and not WISH.search(sentence[: found.end()]):
@@ -91,6 +95,21 @@ def failing_lines(prose: str, code: str) -> frozenset[str]:
         marked.update(line for line in lines if f".{called[1]}(" in line)
     assertions = [line for line in lines if ASSERTION.match(line)]
     return frozenset([*marked, *(assertions[-1:] if _ASSERTION_FAILS.search(prose) else ())])
+
+
+def _about_the_output(comments: str) -> list[str]:
+    """Of the comments after a `print`: the lines under "Output:", or else the one that says what comes out."""
+    lines = [line.strip().lstrip("#").strip() for line in comments.split("\n")]
+    if _ANNOUNCES_LINES.fullmatch(lines[0]):
+        shown = takewhile(lambda line: line and not WISH.match(line), lines[1:])
+        return [f"prints {line}" for line in shown]
+    sure = [line for line in lines[:2] if (value := _value_in(line)) and value[1]]
+    arrow = None if WISH.search(lines[0]) else _AFTER_AN_ARROW.match(lines[0])
+    return sure[:1] or [lines[0][arrow.end() if arrow else 0 :]]
+
+
+def states_a_wrong_value(comment: str) -> bool:
+    return bool((value := _value_in(comment)) and value[1] and _STARTS_WITH_A_VALUE.match(value[0]))
 
 
 def _value_in(comment: str) -> tuple[str, bool] | None:

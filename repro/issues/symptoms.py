@@ -6,17 +6,26 @@ from dataclasses import replace
 
 from repro.issues.blocks import Block
 from repro.issues.places import Packages
-from repro.issues.remarks import FACT, failing_lines, is_a_wish, values_in_comments, values_in_sentences
+from repro.issues.remarks import (
+    FACT,
+    SENTENCE_END,
+    WISH,
+    failing_lines,
+    is_a_wish,
+    values_in_comments,
+    values_in_sentences,
+)
 from repro.issues.snippets import Snippet
-from repro.issues.tracebacks import Failure
+from repro.issues.tracebacks import Failure, Report
 from repro.judging import printed
-from repro.judging.reported import Reported, ReportedError, ReportedOutput, message_pattern
+from repro.judging.reported import LastFrame, Reported, ReportedError, ReportedOutput, message_pattern
 
 ERROR_LIMIT = 20
 _WISHED_ERROR = re.compile(r"\b(?:[Ss]hould|[Ee]xpect\w*|instead of|rather than)\b[^.]{0,60}?\b([A-Z]\w{0,60}Error)\b")
 _IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
 _WARNING = re.compile(r"\b([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
 _NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
+_WARNED = re.compile(r"(?m)^.*:\d+: \w*Warning: .*(\n  .*)?")
 _ABOUT_THE_MACHINE = re.compile(r"(?i)^\W*(system info|versions\W*$)|\bpip (freeze|list)\b")
 _VERSION_LINE = re.compile(r"\W*[A-Za-z][\w -]{0,40}[:= ]+v?\d+\.\d+\.\d")
 # People quote these without their type.
@@ -25,6 +34,9 @@ _PYTHONS_OWN = {
     "ImportError": r"cannot import name '\w{1,80}'",
     "TypeError": r"\b\w{1,80}\(\) got an unexpected keyword argument '\w{1,80}'",
 }
+_IPYTHONS_HEADING = re.compile(r"(\w{1,80}) {1,200}Traceback \(most recent")
+_OBSERVED = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs?|returns?|shows|however|but|instead)\b")
+_DOCUMENTED = re.compile(r"(?i)\b(doc\w*|according|says|paper|used to|previous\w*|before|older)\b")
 _CHAINED = re.compile(r"was the direct cause of|another exception occurred")
 _NOT_INSTALLED = re.compile(r"\bsays (?:that )?\W?(\w+) is not installed")
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
@@ -32,12 +44,13 @@ _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
 
 def reported_in(
     text: str,
-    failures: Sequence[Failure],
+    report: Report,
     pieces: Sequence[tuple[Block, Snippet | None]],
     packages: Packages,
     code: str,
 ) -> Reported:
     """`code` is the script that will run."""
+    failures = report.failures
     wished = [found[1] for found in _WISHED_ERROR.finditer(text) if not FACT.search(found[0])]
     unwished = [
         one for one in failures if one.frames or one.type not in wished or text.count(one.type) > wished.count(one.type)
@@ -65,6 +78,8 @@ def reported_in(
         warnings=tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warned[:ERROR_LIMIT]),
         prose=" ".join(" ".join([prose, *comments]).replace("`", "").split()),
         is_a_crash=bool(_CRASH.search(prose)),
+        last_frames=tuple(_last_frames(report, packages, text)),
+        facts=" ".join(sentence for sentence in SENTENCE_END.split(prose.replace("`", "")) if _is_a_fact(sentence)),
     )
 
 
@@ -84,6 +99,19 @@ def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Ite
             yield ReportedError(failure.type, message[:-1] if is_quoted else message)
 
 
+def _last_frames(report: Report, packages: Packages, text: str) -> Iterator[LastFrame]:
+    """Of the tracebacks that end in an installed package, with no exception after them."""
+    ended = {failure.frames[-1] for failure in report.failures if failure.frames}
+    named = _IPYTHONS_HEADING.findall(text)
+    for *_, last in report.tracebacks:
+        if last not in ended and last.line and (place := packages.place_of(last.path)).is_certain:
+            yield LastFrame(place.file, last.function, last.line, named[-1] if named else "")
+
+
+def _is_a_fact(sentence: str) -> bool:
+    return bool(_OBSERVED.search(sentence)) and not (WISH.search(sentence) or _DOCUMENTED.search(sentence))
+
+
 def _untyped(text: str) -> Iterator[ReportedError]:
     for kind, pattern in _PYTHONS_OWN.items():
         yield from (ReportedError(kind, message) for message in dict.fromkeys(re.findall(pattern, text)))
@@ -100,7 +128,7 @@ def _outputs(pieces: Sequence[tuple[Block, Snippet | None]]) -> Iterator[Reporte
             yield ReportedOutput(wrong, next((right for right in wished if len(right) == len(wrong)), ()))
     for _, snippet in pieces:
         if snippet and snippet.output:
-            yield ReportedOutput(printed.lines_in(snippet.output), is_scattered=True)
+            yield ReportedOutput(printed.lines_in(_WARNED.sub("", snippet.output)), is_scattered=True)
     for block, _ in pieces:
         clause = re.split(r"[.,;] ", block.lead)[-1]
         if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not is_a_wish(clause):

@@ -17,7 +17,9 @@ _NEW_IPYTHON = re.compile(rf"File (?P<path>.{{1,400}}?\.py):(?P<line>\d{{1,7}})(
 _OLD_IPYTHON = re.compile(rf"(?P<path>.{{1,400}}?\.py)c? in\b ?{_NAME}(?:\(|$)")
 _NOTEBOOK_CELL = re.compile(r"<ipython-input-|Cell In ?\[|Input In \[|.{1,400}\.ipynb Cell ")
 _ARROW = re.compile(r"-{1,6}> ?(\d{1,7})(?: (.*))?")
-_EXCEPTION = re.compile(r"(?:E +)?((?:\w{1,80}\.){0,12})([A-Z_]\w{0,80})(?: \(see above for traceback\))?(?::(.*)|$)")
+_EXCEPTION = re.compile(
+    r"(?:E +)?((?:\w{1,80}\.){0,12})([A-Z_]\w{0,80}|(?<=\.)error)(?: \(see above for traceback\))?(?::(.*)|$)"
+)
 _MENTION = re.compile(
     r"(?<![A-Z])((?:[A-Z][A-Za-z]{0,60})?(?:Error|Exception)|(?<=[a-z]\.)[A-Z][a-z]{1,30}[A-Z][A-Za-z]{1,60})"
     r"(?: \(see above for traceback\))?: "
@@ -157,7 +159,7 @@ class _Reader:
 
     def _names_exception(self, module: str, name: str) -> bool:
         """Indentation is often lost, so only its name tells an exception from code or from a line of the log."""
-        if name.endswith(("Error", "Exception", "Interrupt")):
+        if name.endswith(("Error", "Exception", "Interrupt")) or name == "error":
             return True
         return not self._awaits_source and not name.isupper() and bool(module or _CLASS_NAME.match(name))
 

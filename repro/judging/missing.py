@@ -12,7 +12,7 @@ from repro.model.results import CellResult
 _MODULE = re.compile(r"No module named '?(\w+(?:\.\w+)*)")
 _PACKAGE = re.compile(
     r"(?i)\b(is|are|was) not installed|\b(pip3?|conda|apt(-get)?) install\b|please install|not been installed"
-    r"|No module named"
+    r"|No module named|(have you|did you) install"
 )
 _SYSTEM = re.compile(
     r"(?i)cannot open shared object|version `\w+_[\d.]+' not found|library \S+ not found|cannot connect to \S+ ?$"

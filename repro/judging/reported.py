@@ -14,6 +14,11 @@ PATTERN_LIMIT = 80
 # Python and array libraries word these the same wherever they arise, so their numbers are all that tells them apart.
 STOCK_WORDS = re.compile(r"values to unpack|broadcast|cannot reshape|truth value|with a sequence|empty range")
 SHORTEST_TELLING = 20
+FEW_LINES = 3
+# A shape, a list of numbers, a number with many digits or the name of a type. Shorter ones occur in any text.
+_TELLING_VALUE = re.compile(
+    r"[(\[]-?\d[-\d.]*(?:, ?-?[\d.]+)+,?[)\]]|\(\d+,\)|-?\d+\.\d{3,}|\b\d{4,}\b|\b(?:u?int|float)\d+\b"
+)
 ASSERTION = re.compile(r"(\w+\.)*assert")
 _TYPE_IN_WORDS = re.compile(r"(?i)\ban? (assertion|attribute|index|key|type|value) error\b")
 _ABOUT_A_CALL = re.compile(r"^(?:\w+\.)*(\w+\(\) (?:got|takes|missing))")
@@ -40,6 +45,10 @@ def message_pattern(message: str) -> str:
         end = found.end()
     # "KeyError: 1" is not "KeyError: 12".
     return pattern + _escaped(start[end:]) + (r"\b" if start[end:][-1:].isalnum() and not is_telling else "")
+
+
+def _mentions(text: str, value: str) -> bool:
+    return re.search(rf"(?<![\d.]){re.escape(value.replace(' ', ''))}(?!\.?\d)", text.replace(", ", ",")) is not None
 
 
 def _with_one_quote(message: str) -> str:
@@ -109,6 +118,22 @@ class ReportedError:
         )
 
 
+class LastFrame(NamedTuple):
+    """Where a traceback was pasted up to, without the exception."""
+
+    file: str
+    function: str
+    line: int
+    type: str = ""
+    """IPython names it first."""
+
+    def raised(self, event: Event) -> bool:
+        """No Python code lies deeper, so the reporter's traceback cannot have led elsewhere."""
+        last = next((frame for frame in reversed(event.frames) if frame.file.endswith(".py")), None)
+        is_there = last and last.file.endswith(f"/{self.file}") and (last.function, last.line) == self[1:3]
+        return bool(is_there) and self.type in ("", event.type)
+
+
 @dataclass(frozen=True)
 class ReportedOutput:
     wrong: Lines
@@ -139,13 +164,18 @@ class Reported:
     prose: str = ""
     """If it pasted no exception: its text without the code, which may still quote a message."""
     is_a_crash: bool = False
+    last_frames: tuple[LastFrame, ...] = ()
+    facts: str = ""
+    """Of the prose, the sentences that tell what happens, and not what should."""
     takes_hints: bool = False
     """On the reporter's own release, their own `assert` counts too, and an exception that they name or place."""
 
     @property
     def is_definite(self) -> bool:
         fails_an_assertion = any(map(ASSERTION.match, self.failing_lines))
-        return bool(self.errors or self.outputs or self.warnings or self.is_a_crash or fails_an_assertion)
+        return bool(
+            self.errors or self.outputs or self.warnings or self.is_a_crash or self.last_frames or fails_an_assertion
+        )
 
     def misses(self, module: str) -> bool:
         return any(re.match(rf"No module named \W?{re.escape(module)}\b", error.message) for error in self.errors)
@@ -156,8 +186,11 @@ class Reported:
             return False
         if self.errors:
             return any(error.is_shown_by(event, where) for error in self.errors)
-        quoted = " ".join(event.message.partition("\n")[0].replace("`", "").split())[:PATTERN_LIMIT]
-        if len(quoted) >= SHORTEST_TELLING and quoted in self.prose:
+        first_line = " ".join(event.message.partition("\n")[0].replace("`", "").split())
+        quoted = first_line.partition(". ")[0] if where.passes_subject and not where.is_a_lack else first_line
+        if any(len(one) >= SHORTEST_TELLING and one[:PATTERN_LIMIT] in self.prose for one in (first_line, quoted)):
+            return True
+        if not where.is_a_lack and any(frame.raised(event) for frame in self.last_frames):
             return True
         is_own_assertion = event.type == "AssertionError" and ASSERTION.match(where.statement) is not None
         # The expression of an assertion may call the library, which has assertions of its own.
@@ -175,11 +208,21 @@ class Reported:
     def shown_in_output(self, seen: Observation) -> str:
         """In words; empty if it is not."""
         lines = printed.lines_in(seen.printed)
-        for output in self.outputs:
-            if output.is_in(lines):
-                return output.in_words
+        if output := self.output_in(lines):
+            return output.in_words
         found = (re.search(pattern, seen.output) for pattern in self.warnings)
         return next((f"it warns: {warning[0]}" for warning in found if warning), "")
+
+    def output_in(self, lines: Lines) -> ReportedOutput | None:
+        """With no output given, one whose every value the reporter mentions, and one of them as what happens."""
+        if self.outputs or not self.takes_hints:
+            return next((output for output in self.outputs if output.is_in(lines)), None)
+        values = [_TELLING_VALUE.findall(line) for line in lines]
+        if not 0 < len(lines) <= FEW_LINES or not all(values):
+            return None
+        said = [value for some in values for value in some]
+        is_told = all(_mentions(self.prose, one) for one in said) and any(_mentions(self.facts, one) for one in said)
+        return ReportedOutput(lines) if is_told else None
 
     def lacks_right_output(self, seen: Observation) -> bool:
         rights = [output.right for output in self.outputs if output.right]

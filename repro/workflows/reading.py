@@ -28,7 +28,7 @@ from repro.model.artifacts import Release
 from repro.model.constraints import Constraints
 from repro.model.revision import Revision
 from repro.packages import archives, index, unpack
-from repro.packages.declarations import without_marker
+from repro.packages.declarations import declarations_of, without_marker
 from repro.packages.resolve import today
 from repro.planning.constraints import merged
 from repro.running.runner import Runner
@@ -110,10 +110,13 @@ class Reading:
         is_a_notebook = self.issue.notebook is not None
         has_output = any(not snippet and block.kind in ("fenced", "output") for block, snippet in self._pieces)
         drafts = drafts_of(self._snippets, self._report.failures, importer, is_a_notebook, has_output)
+        module = self._matrix.modules_of(revision.name)[0]
+        if drafts and not any(module in one.code for one in drafts) and self._is_a_plugin(revision.name):
+            drafts += [drafts[0].edited(f"import {module}\n{drafts[0].code}", f"added `import {module}`")]
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
 
     def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
-        """The environments to try: the reporter's; the revision's own; and that with today's dependencies."""
+        """The environments to try: the reporter's, the revision's own, both with extras, and one of today."""
         usable = [one for one in self.involved if one.name != revision.name]
         sure = [one.name for one in usable if not one.is_a_guess and (self.is_contained or self._is_known(one.name))]
         plain = Constraints(optional=tuple(sure))
@@ -138,6 +141,8 @@ class Reading:
             not_before=self.issue.date,
         )
         options = [told.changed(needs=tuple(dict.fromkeys(needs))), told, plain]
+        if extras := tuple(self._with_extras(present, script)):
+            options += [told.changed(needs=extras), plain.changed(needs=extras, not_before=self.issue.date)]
         options += [] if self.issue.date else [plain.changed(not_before=today())]
         yield from (option for place, option in enumerate(options) if option not in options[:place])
 
@@ -165,7 +170,7 @@ class Reading:
         script = script_of(code, path, self._match, beside).about(revision.name)
         if self._listed and not notebook:
             script = script.with_files(self._listed)
-        reported = reported_in(self.issue.text, self._report.failures, self._pieces, self._packages, draft.code)
+        reported = reported_in(self.issue.text, self._report, self._pieces, self._packages, draft.code)
         rules = replace(
             script.rules,
             reported=None if self._match or self.issue.is_a_script else _on(reported, revision, is_the_reporters),
@@ -178,6 +183,23 @@ class Reading:
         meant = next((rule.imported_as[name].partition(".")[0] for rule in rules if name in rule.imported_as), "")
         is_itself = self._matrix.package_of(name) and not (meant and meant in self.issue.text.lower())
         return name if is_itself and any(f"{name}." in one.code for one in self._snippets) else meant
+
+    def _is_a_plugin(self, package: str) -> bool:
+        """The code uses only what it builds on, where importing it registers something."""
+        used = {one.name for one in self.involved if one.is_used and not self._matrix.is_general(one.name)}
+        return any(used.intersection(one.needs) for one in self.involved if one.name == package)
+
+    def _with_extras(self, versions: Mapping[str, str], script: Script) -> list[str]:
+        """Those named after a part of a package that the code imports. A library may hide that it lacks them."""
+        parts = [name.split(".") for name in imports_of([script.folder.text(script.place).encode()])]
+        needs = []
+        for package in (one.name for one in self.involved):
+            named = {part for name in parts if name[0] in self._matrix.modules_of(package) for part in name[1:]}
+            release = next((one for one in self.releases(package) if one.version == versions.get(package)), None)
+            wheel = next((file for file in release.files if file.is_wheel), None) if release and named else None
+            extras = declarations_of(self._cache, wheel).extras if wheel else ()
+            needs += [f"{package}[{extra}]" for extra in extras if extra.replace("-", "_") in named]
+        return needs
 
     def _is_known(self, package: str) -> bool:
         return any(self._matrix.package_of(module) == package for module in self._matrix.modules_of(package))

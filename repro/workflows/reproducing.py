@@ -48,6 +48,10 @@ class Run(NamedTuple):
         reported = self.candidate.script.rules.reported
         return reported is None or reported.is_definite
 
+    @property
+    def ends_in_an_import(self) -> bool:
+        return self.result.detail.startswith("ImportError")
+
 
 @dataclass
 class Search:
@@ -59,6 +63,13 @@ class Search:
     def shown(self) -> Run | None:
         return next((run for run in self.runs if run.result.verdict == "bug"), None)
 
+    @property
+    def nearest(self) -> Run | None:
+        """To what the reporter did: of the first release that ran, the first run that got past its imports."""
+        ran = [run for run in self.runs if run.result.versions] or self.runs
+        own = (run for run in ran if run.revision is ran[0].revision)
+        return min(own, key=lambda run: run.ends_in_an_import, default=None)
+
     def among_releases(self, revisions: Sequence[Revision]) -> None:
         """The reporter's release first, in every setting; then the nearest."""
         by_version, library = {one.subject.id: one for one in revisions}, revisions[0].name
@@ -69,7 +80,10 @@ class Search:
             usual = self.reading.holding_its_modules(library, usual, candidates[0].draft)
         for place, version in enumerate([*dict.fromkeys([*own, *_outwards(usual, own[:1])])][:MOST_RELEASES]):
             self.on(by_version[version], is_the_reporters=version in own, is_thorough=place == 0)
-            if self.shown or not self._is_worth_going_on():
+            # Where all the neighbours of the reporter's release fail in one way, the release is not why.
+            endings = {run.result.detail for run in self.runs if run.result.versions}
+            is_stuck = own and place == NEIGHBOURS - 1 and len(endings - {""}) == len(endings) == 1
+            if self.shown or is_stuck or not self._is_worth_going_on():
                 return
 
     def on(self, revision: Revision, is_the_reporters: bool = False, is_thorough: bool = True) -> None:
@@ -85,7 +99,7 @@ class Search:
                 if self.shown:
                     return
             tried += [] if environment.refusal else [contents]
-            if tried and not (is_thorough and self._is_worth_going_on()):
+            if tried and not ((is_thorough or self.runs[-1].ends_in_an_import) and self._is_worth_going_on()):
                 return
 
     def _constraints(self, candidate: Candidate, revision: Revision) -> Constraints:
@@ -130,8 +144,8 @@ class Search:
         if run.result.detail.startswith("it prints"):
             # A shorter reading of the report might also fit a release that is fixed.
             lines = printed.lines_in(self.reading.runner.printed(run.cell))
-            shown = [one for one in reported.outputs if one.is_in(lines)][:1]
-            return _reporting(run, replace(reported, outputs=tuple(shown))) if shown else run
+            shown = reported.output_in(lines)
+            return _reporting(run, replace(reported, outputs=(shown,))) if shown else run
         if reported.errors or not run.result.traceback or run.result.detail.startswith(("AssertionError", "it ")):
             return run
         failures = parse(lines_of(run.result.traceback), matrix.message_appendix).failures[-1:]
@@ -139,7 +153,7 @@ class Search:
         return _reporting(run, Reported(errors)) if errors else run
 
     def _is_worth_going_on(self) -> bool:
-        """Not if there is nothing to look for, or if the code needs what only the reporter's machine has."""
+        """Not if there is nothing to look for, or if the code does not end or needs what only the reporter has."""
         ran = [run for run in self.runs if run.result.versions]
         own_modules = self.reading.runner.catalogue.matrix.modules_of(self.runs[0].revision.name) if self.runs else []
 
@@ -149,9 +163,8 @@ class Search:
                 run.result.detail.startswith(("NameError", "FileNotFoundError"))
                 or module in run.candidate.script.imports
             )
-            return (
-                not run.has_symptom or is_the_machines_lack(run.result) or (lacks_its_own and module not in own_modules)
-            )
+            cannot_run = is_the_machines_lack(run.result) or run.result.signature == "time-out"
+            return not run.has_symptom or cannot_run or (lacks_its_own and module not in own_modules)
 
         return bool(self.runs) and not (ran and all(map(is_hopeless, ran)))
 

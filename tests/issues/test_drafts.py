@@ -128,3 +128,8 @@ def test_the_reporters_python(text):
 
 def test_whatever_follows_a_prompt_is_code():
     assert drafts("It fails:\n`>>> gymnasium.utils.checker`\n")[0].code.startswith("import gymnasium\n")
+
+
+def test_a_variable_is_printed_only_if_a_comment_calls_its_value_wrong():
+    code = "import gymnasium as gym\nsize = gym.size()  # 7, should be 3\ncount = gym.count()  # 2 of them\n"
+    assert drafts(f"```\n{code}```")[0].edits == ("printed the value of `size`",)

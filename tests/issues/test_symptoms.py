@@ -25,7 +25,7 @@ REFUSED = "you passed the invalid action `3.0`. The supported action_space is `D
 
 def reported(text, code=""):
     pieces = [(block, snippet_in(block)) for block in blocks_of(text)]
-    return reported_in(text, parse(lines_of(text), "").failures, pieces, PACKAGES, code)
+    return reported_in(text, parse(lines_of(text), ""), pieces, PACKAGES, code)
 
 
 def raised(text, function="step"):
@@ -100,6 +100,10 @@ def test_a_suggested_pattern_keeps_backticks_and_leaves_a_random_value_open():
         ("# contains returns False when it is given a list", "print(f())", [("False",)]),
         ("# Odd\nWithout the wrapper it returns True.", "print(f())", []),
         ("```\n>>> lib.f()\n7\n```", "", [("7",)]),
+        ("```\n>>> lib.f()\n/lib/a.py:3: UserWarning: odd\n  warn()\n7\n```", "", [("7",)]),
+        ("", "print(f())\n#Expected: (3,)\n#Got: (7,)", [("(7,)",)]),
+        ("", "print(f())\n# Output:\n# a 7\n# b 8\n# Expected:\n# a 3", [("a 7", "b 8")]),
+        ("", "print(f())\n# Expected output:\n# 3", []),
     ],
 )
 def test_the_value_that_was_wished_for_is_no_symptom(text, code, wrong):
@@ -112,6 +116,8 @@ def test_the_value_that_was_wished_for_is_no_symptom(text, code, wrong):
         ("", "print(g())  # 2\nprint(f())  # (3,)", [("2", "(3,)")]),
         ("", "print(g())  # 2\nprint(f())", []),
         ("", "print(f())  # the shape", []),
+        ("", "print(f())\n# mine --> Box(7)\n# theirs --> Box(3)", [("Box(7)",)]),
+        ("", "print(f())\n# expected --> Box(3)", []),
         ("# Odd\nIts shape is an empty tuple instead of the size.", "print(f())", [("()",)]),
         ("# Odd\nI expect that it returns 3.", "print(f())", []),
     ],
@@ -206,3 +212,40 @@ def test_a_notebooks_traceback_that_breaks_off_is_no_output_and_still_names_its_
     )
     assert not found.outputs
     assert replace(found, takes_hints=True).names(raised("KeyError: 1"), Circumstances(None, True, False))
+
+
+def test_a_traceback_that_breaks_off_counts_only_if_the_exception_comes_from_its_last_line():
+    found, inside = reported(f"```\n{FRAME.format('lib/step', 'step')}"), Circumstances(None, True, False)
+
+    def through(*places):
+        return Event(kind="exception", frames=[Frame("lib", name, f"/x/lib/{name}.py", line) for name, line in places])
+
+    assert found.names(through(("make", 2), ("step", 9)), inside)
+    assert not found.names(through(("step", 9)), inside._replace(is_a_lack=True))
+    assert not any(found.names(through(*places), inside) for places in ([("step", 8)], [("step", 9), ("deeper", 1)]))
+
+
+def test_a_title_may_quote_the_first_sentence_and_a_type_may_be_in_lower_case():
+    inside, event = (
+        Circumstances(None, True, False),
+        raised("NotFound: Namespace GAMES not found. There are two others."),
+    )
+    assert reported('# make throws "Namespace GAMES not found."').names(event, inside)
+    assert not reported('# make throws "Namespace GAMES not found."').names(event, inside._replace(is_a_lack=True))
+    assert not reported('# make throws "Namespace TOYS not found."').names(event, inside)
+    assert reported(FRAME.format("lib/step", "step") + "lib.error: no mode").names(raised("error: no mode"), inside)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("It should be (4, 2). However, I get (2, 4).", True),
+        ("It should be (2, 4).", False),
+        ("The docs say that it returns (2, 4).", False),
+        ("It returns (2, 4, 3).", False),
+    ],
+)
+def test_all_that_is_printed_may_be_told_in_a_sentence_on_the_reporters_release(text, shown):
+    found, lines = reported(text, "print(a)\nprint(b)"), ("shape: (2, 4)",)
+    assert bool(replace(found, takes_hints=True).output_in(lines)) == shown
+    assert not found.output_in(lines) and not replace(found, takes_hints=True).output_in((*lines, "True"))
