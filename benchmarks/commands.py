@@ -1,88 +1,89 @@
-"""Times the commands that users call, warm, on small and large inputs.
+"""Times each command, warm, on a small and a large input. Prints a table in Markdown.
 
-python -m benchmarks.commands [WORD...]   only the rows whose name has one of the words
+python -m benchmarks.commands [--backend=NAME]... [WORD]...   only the rows whose name has one of the words
 """
 
-import os
+import json
 import shlex
 import shutil
-import statistics
-import sys
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import click
+
 from benchmarks.history import write_history
 from benchmarks.timing import PROGRAMS, run, seconds
-from repro.catalogue.cases import Catalogue
-from repro.model.results import load_results
-from repro.packages.cache import Cache
-from repro.packages.install import stack_python
+from repro.issues.paste import SIZE_LIMIT
+from repro.sources.scripts import SCRIPT_LIMIT
 
-PROJECT = Path(__file__).parents[1]
-PATCHED = "repro check pretrain_twice --release=stable-baselines==2.10.2 --patch=pretrain.patch"
-ONE_RELEASE = "repro run -q --matrix=full -k 'tf1.15-stable-baselines-2.10.2 and not writer'"
-ONE_CELL = "repro run -q --matrix=full -k 'vec_env_same_seed[tf1.15-stable-baselines-2.10.2]'"
-COMMANDS = {
-    "core": "repro run -q",
-    "core through pytest": f"pytest -q {shlex.quote(str(PROJECT / 'repro'))}",
-    "core with xdist": "repro run -q -n 2",
-    "core in Docker": "repro run -q --backend=docker",
-    "one release": ONE_RELEASE,
-    "one release in Docker": f"{ONE_RELEASE} --backend=docker",
-    "check, a script": "repro check sums_bug.py --source=long --base=first --head=main",
-    "check, a case": PATCHED,
-    "check, a case in Docker": f"{PATCHED} --backend=docker",
-    "try, 1 release": "repro try close.py --across=stable-baselines==2.10.2",
-    "try, 18 releases": "repro try close.py --across=stable-baselines>=2",
-    "try, 18 releases in Docker": "repro try close.py --across=stable-baselines>=2 --backend=docker",
-    "try, 5 x 5 grid": "repro try save.py --then=load.py --across=stable-baselines>=2.8",
-    "bisect, a script": "repro bisect close.py --across=stable-baselines",
-    "bisect, a case": "repro bisect dummy_vec_env_left_open --across=stable-baselines",
-    "bisect, 20 commits": "repro bisect sums_bug.py --source=short --base=first --head=main",
-    "bisect, 20,000 commits": "repro bisect sums_bug.py --source=long --base=first --head=main",
+EXAMPLES = Path(__file__).parents[1] / "docs/examples"
+_CELL = "multidiscrete_comparison_raises[np-py3.13-gymnasium-0.29.1]"
+_COMMITS = "--base=first --head=main"
+RUNS_CELLS = {
+    "`run`, one cell": f"run -q --matrix=full --cell={_CELL}",
+    "`run`, 100 cells": "run -q --matrix=full -k 'np-py3.13-gymnasium-0.29.1 or np-py3.13-gymnasium-1.0.0'",
+    "`try`, 1 release": "try close.py --across=stable-baselines==2.10.2",
+    "`try`, 18 releases": "try close.py --across=stable-baselines>=2",
+    "`try`, a script of 1 MiB": "try large/script.py --across=gymnasium==0.29.1",
+    "`try`, an issue": "try issue.md",
+    "`try`, an issue of 4 MiB": "try large/issue.md",
+    "`bisect`, 20 commits": f"bisect sums_bug.py --source=short {_COMMITS}",
+    "`bisect`, 20,000 commits": f"bisect sums_bug.py --source=long {_COMMITS}",
+    "`check`, a script": f"check sums_bug.py --source=long {_COMMITS}",
+    "`check`, a case, and the library's others": "check pretrain_twice --release=2.10.2 --patch=pretrain.patch",
+    "`sham`, one case": "sham multidiscrete_comparison_raises",
+    "`shell`": f"shell {_CELL} -- true",
+}
+RUNS_NOTHING = {
+    "`triage`, an issue": "triage issue.md",
+    "`triage`, 4 MiB": "triage large/issue.md",
+    "`affected`, 2 lines": "affected few.txt",
+    "`affected`, 50,000 lines": "affected large/many.txt",
+    "`report`, the whole record": "report --record --out=site",
+    "`table`": "table",
+    "`plan`": "plan",
+    "`list`": "list",
+    "`releases`": "releases",
+    "`doctor`": "doctor",
+    "`cache`": "cache",
 }
 
 
-def main() -> None:
-    words = sys.argv[1:] or [""]
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option("--backend", "backends", multiple=True, default=["local"], show_default=True)
+def main(words: Sequence[str], backends: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(shutil.copytree(PROJECT / "docs" / "examples", name, dirs_exist_ok=True))
-        write_history(folder / "short", 20)
-        write_history(folder / "long", 20_000)
-        for label, command in COMMANDS.items():
-            if any(word in label for word in words):
-                print(f"{label}: {_warm(label, command, folder):.1f} s", flush=True)
-        if any(word in "one cell" for word in words):
-            _one_cell(folder)
-        if any(word in "cores" for word in words):
-            cores = sorted(os.sched_getaffinity(0))
-            os.sched_setaffinity(0, cores[:2])
-            two = _warm("two cores", ONE_RELEASE, folder)
-            os.sched_setaffinity(0, cores[:1])
-            print(f"two cores over one: {_warm('one core', ONE_RELEASE, folder, warm_up=False) / two:.2f}x")
+        folder = Path(shutil.copytree(EXAMPLES, name, dirs_exist_ok=True))
+        _write_inputs(folder)
+        click.echo(f"| command | {' | '.join(backends)} |\n|---|{'---|' * len(backends)}")
+        for label, command in (RUNS_CELLS | RUNS_NOTHING).items():
+            if not words or any(word in label for word in words):
+                first, *rest = shlex.split(command)
+                flags = [[f"--backend={one}"] for one in backends] if label in RUNS_CELLS else [[]]
+                times = [f"{_warm(label, [first, *flag, *rest], folder):.1f} s" for flag in flags]
+                click.echo(f"| {label} | {' | '.join(times + [''] * (len(backends) - len(times)))} |")
 
 
-def _one_cell(folder: Path) -> None:
-    """Against what it cannot avoid: the stack's import in a bare interpreter, and the case."""
-    stack = Catalogue().matrix.stack("tf1.15")
-    python = stack_python(Cache(), stack)
-    imports: list[str | Path] = [python, "-c", f"{stack.import_check}; import os; os._exit(0)"]
-    rounds = []
-    for _ in range(7):
-        total = _warm("one cell", ONE_CELL, folder, warm_up=False)
-        (cell,) = load_results(folder / "results" / "results.json").cells
-        importing = seconds("import", partial(run, imports, folder, stack.environment(str(python.parent), "")))
-        rounds.append((total, importing, cell.seconds))
-    total, importing, case = map(statistics.median, zip(*rounds, strict=True))
-    print(f"one cell: {total:.2f} s; the stack's import: {importing:.2f} s; the case: {case:.2f} s")
+def _write_inputs(folder: Path) -> None:
+    write_history(folder / "short", 20)
+    write_history(folder / "long", 20_000)
+    (large := folder / "large").mkdir()
+    pins = "gymnasium==0.29.1\nnumpy==1.26.4\n"
+    (folder / "few.txt").write_text(pins)
+    (large / "many.txt").write_text(pins + "".join(f"package{number}==1.0\n" for number in range(50_000)))
+    lines = (f"value_{number} = {json.dumps([number, f'part {number}'])}\n" for number in range(SCRIPT_LIMIT // 40))
+    (large / "script.py").write_text("import gymnasium\n" + "".join(lines))
+    log = (f"step {number:7}: reward 0.25, loss 0.125, and nothing odd\n" for number in range(SIZE_LIMIT // 56))
+    (large / "issue.md").write_text(f"{(folder / 'issue.md').read_text()}\nThe log:\n\n```\n{''.join(log)}```\n")
 
 
-def _warm(label: str, command: str, folder: Path, warm_up: bool = True) -> float:
-    program, *arguments = shlex.split(command)
-    work = partial(run, [PROGRAMS / program, *arguments], folder)
-    if warm_up:
-        work()
+def _warm(label: str, arguments: Sequence[str], folder: Path) -> float:
+    # Exit 1 is the answer "no".
+    work = partial(run, [PROGRAMS / "repro", *arguments], folder, allowed=(0, 1))
+    work()
     return seconds(label, work)
 
 

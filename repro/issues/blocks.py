@@ -37,7 +37,10 @@ def blocks_of(post: str) -> list[Block]:
     blocks: list[Block] = []
     end = 0
     for token in tokens:
-        if token.type == "fence" and token.map:
+        follows_a_fence = token.map and blocks and not "".join(lines[end : token.map[0]]).strip()
+        if follows_a_fence and [child.type for child in token.children or ()] == ["code_inline"]:
+            blocks.append(Block(token.content.strip("`"), "output"))
+        elif token.type == "fence" and token.map:
             between = [_QUOTE.sub("", line) for line in lines[end : token.map[0]]]
             blocks += _unfenced(between)
             end, info = token.map[1], token.info.strip()

@@ -21,6 +21,8 @@ class Draft(NamedTuple):
     edits: tuple[str, ...]
     undefined: tuple[str, ...] = ()
     """Names that the reporter's code uses, and that nothing supplies."""
+    is_a_contrast: bool = False
+    """Then a value in it, or an assertion, may well be the right behaviour."""
 
     @property
     def runs_something(self) -> bool:
@@ -74,7 +76,9 @@ def _each_with_what_it_needs(snippets: Sequence[Snippet]) -> Iterator[list[Snipp
 def _joined(group: Sequence[Snippet]) -> Draft:
     edits = [edit for snippet in group for edit in snippet.edits]
     edits += [f"joined {len(group)} blocks"] if len(group) > 1 else []
-    return Draft("\n".join(snippet.code for snippet in group), tuple(dict.fromkeys(edits)))
+    return Draft(
+        "\n".join(snippet.code for snippet in group), tuple(dict.fromkeys(edits)), is_a_contrast=group[-1].is_a_contrast
+    )
 
 
 def _with_values_printed(draft: Draft, has_output: bool) -> Draft:
@@ -125,11 +129,19 @@ def _completed(draft: Draft, importer: Importer, is_echoed: bool) -> Draft:
     if is_echoed and body and (last := ast.unparse(body[-1])) != echoing(last):
         return draft.edited("\n".join([*lines[: body[-1].lineno - 1], echoing(last), ""]), "printed the last value")
     used = {node.id for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    calls = [
-        f"{node.name}()"
-        for node in body
-        if isinstance(node, ast.FunctionDef) and not (node.args.args or node.decorator_list or node.name in used)
-    ]
+    uncalled = [node for node in body if isinstance(node, ast.FunctionDef) and node.name not in used]
+    calls = list(filter(None, map(_call_of, uncalled)))
     if calls and all(isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef) for node in body):
         return draft.edited("\n".join([draft.code, *calls, ""]), *(f"added the call `{call}`" for call in calls))
     return draft
+
+
+def _call_of(function: ast.FunctionDef) -> str:
+    """Of one that takes nothing, or just what pytest's `parametrize` lists."""
+    match function.decorator_list:
+        case [] if not function.args.args:
+            return f"{function.name}()"
+        case [ast.Call(ast.Attribute(attr="parametrize"), [ast.Constant(str(names)), values])]:
+            if re.findall(r"\w+", names) == [one.arg for one in function.args.args]:
+                return f"for {names} in {ast.unparse(values)}: {function.name}({names})"
+    return ""

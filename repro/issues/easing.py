@@ -11,6 +11,7 @@ ROUNDS = 1000
 _LONG = 5000
 _TRAINS = ("learn", "train", "fit")
 _COUNTS_STEPS = re.compile(r"(?i)total_\w*steps|(\w+_)?time_?steps")
+_STARTS_PROCESSES = re.compile(r"(?i)subprocv|multiproc|processpool|num_cpus|\b(spawn|forkserver)\b")
 _WAITS = ("imshow", "waitKey", "destroyAllWindows", "input")
 
 
@@ -31,6 +32,9 @@ def eased(code: str) -> tuple[str, list[str]]:
             old = ast.unparse(node).partition("\n")[0][:60]
             lines[first : last + 1] = [lines[first][: node.col_offset] + text.encode() + lines[last][end:]]
             words.append(f"replaced `{old}` with `{text}`, {why}")
+    if _STARTS_PROCESSES.search(code) and not re.search("__name__|__file__|__future__", code):
+        lines.insert(0, b"del __file__\n")
+        words.append("added `del __file__`, so that child processes do not run the code again, as in a notebook")
     return b"".join(lines).decode(), list(dict.fromkeys(reversed(words)))
 
 

@@ -13,6 +13,7 @@ from repro.sources.imports import syntax_tree
 WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
 FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
 _LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]*\)|\[[-\d., ]*\]"
+_FORMERLY = re.compile(r"(?i)\b(old(er)?|previous\w*|before|formerly|used to|work-?around|fine)\b")
 _EMPTY = {"tuple": "()", "list": "[]", "dict": "{}", "dictionary": "{}"}
 SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _COMMENTED_PRINT = re.compile(r"(?m)^[ \t]*print\(.*\)\s*(#.+(?:\n[ \t]*#.*)*)")
@@ -31,6 +32,7 @@ _STATED_VALUE = re.compile(
 _FAILS = re.compile(r"(?i)\b(fail\w*|\w*errors?|raises?|throws?|crash\w*|exception)\b")
 _DENIED = re.compile(r"(?i)\b(no|not|never|without|should|would|expect\w*)\b|n't")
 _CALL_FAILS = re.compile(r"# .*?(\w+)\(\).{0,40}\b(fails|crashes|raises|throws)\b")
+_QUOTED_CALL_FAILS = re.compile(r"`[\w.]{0,80}?(\w{1,80}\([^`\n]{0,200}\))` (?:fails|crashes|raises|throws)\b")
 _ASSERTION_FAILS = re.compile(r"(?i)\bassert\w*\W+(\w+\W+){0,4}fail|\bfail\w*\W+(\w+\W+){0,3}assert")
 
 
@@ -47,6 +49,10 @@ def is_a_wish(words: str) -> bool:
         return False
     rest = words[wishes[-1].end() :]
     return not (FACT.search(rest) and re.search(r"(?i)\b(but|actual\w*|however|instead)\b|[,;.] ", rest))
+
+
+def is_a_contrast(lead: str) -> bool:
+    return is_a_wish(lead) or bool(_FORMERLY.search(lead))
 
 
 def tells_a_value(comment: str) -> bool:
@@ -81,7 +87,7 @@ def values_in_sentences(prose: str, code: str) -> Iterator[Told]:
 
 
 def failing_lines(prose: str, code: str) -> frozenset[str]:
-    """Those that a comment beside or above them says fail, a call that the title does, and such an assertion."""
+    """Those that a comment beside or above them says fail, a call that a sentence does, and such an assertion."""
     lines, marked = ["", *(line.strip() for line in code.split("\n"))], set()
     simple = [
         node for node in ast.walk(syntax_tree(code.encode())) if isinstance(node, ast.Expr | ast.Assign | ast.Assert)
@@ -93,6 +99,8 @@ def failing_lines(prose: str, code: str) -> frozenset[str]:
             marked.update(own)
     if called := _CALL_FAILS.match(prose.strip()):
         marked.update(line for line in lines if f".{called[1]}(" in line)
+    for call in _QUOTED_CALL_FAILS.findall(prose):
+        marked.update(line for line in lines if call.replace(" ", "") in line.replace(" ", ""))
     assertions = [line for line in lines if ASSERTION.match(line)]
     return frozenset([*marked, *(assertions[-1:] if _ASSERTION_FAILS.search(prose) else ())])
 

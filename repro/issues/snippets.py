@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from repro.issues.blocks import PROMPT, Block
+from repro.issues.remarks import is_a_contrast
 from repro.sources.imports import syntax_tree
 
 SIZE_LIMIT = 2**18
@@ -16,6 +17,8 @@ _OTHER_LANGUAGES = ("c", "cpp", "diff", "dockerfile", "ini", "json", "log", "tom
 _TRACEBACK = re.compile(r'Traceback \(most recent|^\W*File "[^"]+", line \d|^-{20,}$|^[\w.]+(Error|Exception): ')
 _SHELL = re.compile(r"\s*([!%]+[A-Za-z]|\$ )|(sudo|pip3?|python[\d.]*|conda|cd|export|apt|apt-get|git|uv) +[-\w./\"']")
 _SLASHES = re.compile(r"^(\s*)// (?=[A-Za-z]+,? [A-Za-z]|.* is )")
+_NUMBERED = re.compile(r"\s*\d{1,4}[:|]?( |$)")
+_OLD_PRINT = re.compile(r"^(\s*)print +([^(\s][^#]*?),?\s*$")
 _MORE = re.compile(r"\s*\.\.\.:?( |$)")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''", "\u200b")
 _SHORT_BLOCKS = ("if", "elif", "else", "try", "except", "finally")
@@ -27,6 +30,8 @@ class Snippet(NamedTuple):
     edits: tuple[str, ...] = ()
     output: str = ""
     """What the same block shows it to print."""
+    is_a_contrast: bool = False
+    """The words before it say that it shows what is right, or what used to be."""
 
 
 def snippet_in(block: Block) -> Snippet | None:
@@ -39,6 +44,9 @@ def snippet_in(block: Block) -> Snippet | None:
     elif (end := next((place for place, line in enumerate(lines) if _TRACEBACK.search(line)), None)) is not None:
         lines = lines[:end]
         edits.append("left out the traceback after the code")
+    if all(numbers := [_NUMBERED.match(line) for line in lines if line.strip()]) and len(numbers) > 2:
+        lines = [line[(found.end() if (found := _NUMBERED.match(line)) else 0) :] for line in lines]
+        edits.append("left out the numbers of the lines")
     if block.language not in ("", "python", "py", "python3", "pycon"):
         edits.append(f"read a block that is marked {block.language[:20]} as Python")
     edits += [f"left out `{line.strip()[:60]}`" for line in lines if _SHELL.match(line)]
@@ -49,10 +57,13 @@ def snippet_in(block: Block) -> Snippet | None:
         lines, error = code.split("\n"), _syntax_error(code)
         if error is None:
             is_code = any(is_typed or _acts(statement) for statement in syntax_tree(code.encode()).body)
-            return Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output)) if is_code else None
+            snippet = Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output), is_a_contrast(block.lead))
+            return snippet if is_code else None
         place = min((error.lineno or 1) - 1, len(lines) - 1)
         if code != code.translate(_TYPOGRAPHY):
             lines, edit = code.translate(_TYPOGRAPHY).split("\n"), "straightened the quotes"
+        elif "Missing parentheses in call to 'print'" in error.msg:
+            lines, edit = [_OLD_PRINT.sub(r"\1print(\2)", line) for line in lines], "gave `print` its parentheses"
         elif "expected an indented block" in error.msg and not lines[place].rstrip().endswith(":"):
             lines, edit = _indented(lines), "put back the lost indentation"
         elif place == 0 and not lines[0].startswith(("import ", "from ")):

@@ -23,7 +23,7 @@ from repro.judging.reported import LastFrame, Reported, ReportedError, ReportedO
 ERROR_LIMIT = 20
 _WISHED_ERROR = re.compile(r"\b(?:[Ss]hould|[Ee]xpect\w*|instead of|rather than)\b[^.]{0,60}?\b([A-Z]\w{0,60}Error)\b")
 _IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
-_WARNING = re.compile(r"\b([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
+_WARNING = re.compile(r"(?<![A-Za-z])([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
 _NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
 _WARNED = re.compile(r"(?m)^.*:\d+: \w*Warning: .*(\n  .*)?")
 _ABOUT_THE_MACHINE = re.compile(r"(?i)^\W*(system info|versions\W*$)|\bpip (freeze|list)\b")

@@ -194,7 +194,7 @@ class Reported:
             return True
         is_own_assertion = event.type == "AssertionError" and ASSERTION.match(where.statement) is not None
         # The expression of an assertion may call the library, which has assertions of its own.
-        is_own_assertion = is_own_assertion and not where.passes_subject
+        is_own_assertion = is_own_assertion and (where.own_line is not None or not where.passes_subject)
         is_marked = where.statement in self.failing_lines
         if is_own_assertion and is_marked:
             return True

@@ -51,7 +51,7 @@ class _Run:
             if self._is_named(failure):
                 return Judgement("bug", described(self.seen, failure, self.subject)[0])
         reported = self.rules.reported
-        if reported and (shown := reported.shown_in_output(self.seen)):
+        if reported and self._involves_subject(None) and (shown := reported.shown_in_output(self.seen)):
             return Judgement("bug", shown[:DETAIL_LIMIT])
         if not failures and reported and reported.lacks_right_output(self.seen):
             return Judgement("other", "it prints neither what was reported nor what was expected", "other output")
@@ -75,7 +75,7 @@ class _Run:
     def _is_named(self, failure: Event | None) -> bool:
         if self.rules.match is not None:
             return re.search(self.rules.match, self._text(failure)) is not None
-        if self.rules.reported is None:
+        if self.rules.reported is None or not self._involves_subject(failure):
             return False
         if failure is None:
             return self.rules.reported.is_a_crash and self.seen.signal in _CRASHES
@@ -84,6 +84,22 @@ class _Run:
         own_line = statement if own and own[-1] is failure.frames[-1] else None
         is_the_subjects = self._passes_subject(failure.frames) or bool(lack and is_within(lack.module, self.subject))
         return self.rules.reported.names(failure, Circumstances(own_line, is_the_subjects, lack is not None, statement))
+
+    def _involves_subject(self, failure: Event | None) -> bool:
+        """Code that never loads the library does the same on every release of it."""
+        lack = lack_in(failure) if failure else None
+        is_loaded = not self.seen.saw("imports") or any(is_within(name, self._tops) for name in self.seen.imported)
+        is_in_its_import = self._passes_subject(failure.frames if failure else ())
+        return (
+            is_loaded
+            or is_in_its_import
+            or self.rules.subject_is_python
+            or bool(lack and is_within(lack.module, self.subject))
+        )
+
+    @property
+    def _tops(self) -> list[str]:
+        return [module.partition(".")[0] for module in self.subject]
 
     def _is_failure(self, event: Event) -> bool:
         if event.kind == "exit":

@@ -57,7 +57,7 @@ def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints, 
     search.among_releases(revisions)
     shown, likely = search.shown, reading.reporters_releases(library)
     own = shown.revision.release if shown and shown.revision.release in likely else next(iter(likely), None)
-    first = shown or search.nearest
+    first = shown or next((run for run in search.runs if run.result.versions), None) or next(iter(search.runs), None)
     if first is None:
         return Followed(library, questions=questions_about(reading.candidates(revisions[-1])[0].draft))
     script = first.candidate.script

@@ -1,5 +1,6 @@
 """All that an issue says: the library, the reporter's versions, the code and the symptom."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,10 +26,10 @@ from repro.issues.versions import identify
 from repro.judging import printed
 from repro.judging.reported import Reported
 from repro.model.artifacts import Release
-from repro.model.constraints import Constraints
+from repro.model.constraints import Constraints, parsed
 from repro.model.revision import Revision
 from repro.packages import archives, index, unpack
-from repro.packages.declarations import declarations_of, without_marker
+from repro.packages.declarations import Declarations, declarations_of, without_marker
 from repro.packages.resolve import today
 from repro.planning.constraints import merged
 from repro.running.runner import Runner
@@ -42,6 +43,8 @@ from repro.support.parallel import in_parallel
 BLOCK_LIMIT = 500
 # Only a library's own wheel is searched for a name whose import is missing, and no heavy one.
 SEARCHED_BYTES = 30 * 2**20
+_NO_MODULE = re.compile(r"No module named '(\w+)")
+_NO_NAME = re.compile(r"(?:AttributeError: module|cannot import name \S+ from) '(\w+)(?:\.\w+)*\.(\w+)'")
 
 
 class Candidate(NamedTuple):
@@ -65,8 +68,14 @@ class Reading:
         modules.update(filter(None, map(self._module_meant_by, missing - modules)))
         tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
         found = involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
-        # A project that has been renamed keeps its tracker.
-        return sorted(found, key=lambda one: "" < self.issue.date < self.releases(one.name)[0].date and not one.is_used)
+        used = {one.name for one in found if one.is_used and not self._matrix.is_general(one.name)}
+
+        def is_beside_the_point(one: Involved) -> bool:
+            """A project that has been renamed or forked keeps getting reports about the other."""
+            is_too_young = "" < self.issue.date < self.releases(one.name)[0].date
+            return not one.is_used and (is_too_young or bool(used and used.isdisjoint(one.needs)))
+
+        return sorted(found, key=is_beside_the_point)
 
     @property
     def has_code(self) -> bool:
@@ -106,6 +115,10 @@ class Reading:
     def candidates(self, revision: Revision, is_the_reporters: bool = False) -> list[Candidate]:
         packages = [revision.name, *(one.name for one in self.involved if one.name != revision.name)]
         needed = sorted(need for one in self.involved[:1] for need in one.needs if need in self._matrix.rules)
+        declared = [parsed(text).name for text in self._declared(revision.name, revision.release).requires]
+        # What the release builds on decides what a short name such as `gym` means.
+        packages.sort(key=lambda name: name != revision.name and name not in declared)
+        packages[1:1] = [name for name in needed if name in declared and name not in packages]
         importer = Importer(self._matrix, self.issue.text, packages, needed, lambda name: self._sources(name, revision))
         is_a_notebook = self.issue.notebook is not None
         has_output = any(not snippet and block.kind in ("fenced", "output") for block, snippet in self._pieces)
@@ -116,7 +129,7 @@ class Reading:
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
 
     def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
-        """The environments to try: the reporter's, the revision's own, both with extras, and one of today."""
+        """The environments to try: the reporter's, the revision's own, and that with today's dependencies."""
         usable = [one for one in self.involved if one.name != revision.name]
         sure = [one.name for one in usable if not one.is_a_guess and (self.is_contained or self._is_known(one.name))]
         plain = Constraints(optional=tuple(sure))
@@ -141,10 +154,17 @@ class Reading:
             not_before=self.issue.date,
         )
         options = [told.changed(needs=tuple(dict.fromkeys(needs))), told, plain]
-        if extras := tuple(self._with_extras(present, script)):
-            options += [told.changed(needs=extras), plain.changed(needs=extras, not_before=self.issue.date)]
         options += [] if self.issue.date else [plain.changed(not_before=today())]
         yield from (option for place, option in enumerate(options) if option not in options[:place])
+
+    def with_what_is_missing(self, setting: Constraints, detail: str) -> Constraints:
+        """For a run that stopped short of the symptom: a known package, or an extra whose lack the library hides."""
+        if (found := _NO_MODULE.search(detail)) and (package := self._matrix.package_of(found[1])):
+            is_allowed = self._matrix.is_general(package) or package in self._matrix.known_modules.values()
+            return setting.changed(optional=(*setting.optional, package)) if is_allowed else setting
+        if (found := _NO_NAME.search(detail)) and (package := self._matrix.package_of(found[1])):
+            return setting.changed(needs=(*setting.needs, f"{package}[{found[2]}]"))
+        return setting
 
     @cached_property
     def _snippets(self) -> list[Snippet]:
@@ -173,7 +193,9 @@ class Reading:
         reported = reported_in(self.issue.text, self._report, self._pieces, self._packages, draft.code)
         rules = replace(
             script.rules,
-            reported=None if self._match or self.issue.is_a_script else _on(reported, revision, is_the_reporters),
+            reported=None
+            if self._match or self.issue.is_a_script
+            else _on(reported, revision, is_the_reporters and not draft.is_a_contrast),
         )
         return Candidate(replace(script, rules=rules, report=self.issue.report), draft)
 
@@ -189,17 +211,10 @@ class Reading:
         used = {one.name for one in self.involved if one.is_used and not self._matrix.is_general(one.name)}
         return any(used.intersection(one.needs) for one in self.involved if one.name == package)
 
-    def _with_extras(self, versions: Mapping[str, str], script: Script) -> list[str]:
-        """Those named after a part of a package that the code imports. A library may hide that it lacks them."""
-        parts = [name.split(".") for name in imports_of([script.folder.text(script.place).encode()])]
-        needs = []
-        for package in (one.name for one in self.involved):
-            named = {part for name in parts if name[0] in self._matrix.modules_of(package) for part in name[1:]}
-            release = next((one for one in self.releases(package) if one.version == versions.get(package)), None)
-            wheel = next((file for file in release.files if file.is_wheel), None) if release and named else None
-            extras = declarations_of(self._cache, wheel).extras if wheel else ()
-            needs += [f"{package}[{extra}]" for extra in extras if extra.replace("-", "_") in named]
-        return needs
+    def _declared(self, package: str, version: str | None) -> Declarations:
+        release = next((one for one in self.releases(package) if one.version == version), None)
+        wheel = next((file for file in release.files if file.is_wheel), None) if release else None
+        return declarations_of(self._cache, wheel) if wheel else Declarations()
 
     def _is_known(self, package: str) -> bool:
         return any(self._matrix.package_of(module) == package for module in self._matrix.modules_of(package))

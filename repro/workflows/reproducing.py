@@ -32,6 +32,7 @@ MOST_RELEASES = 14
 # For a bug that shows only sometimes, and to tell noise from what is steady.
 RUNS = 6
 QUICK_SECONDS = 10
+MOST_SUPPLIED = 2
 
 
 class Run(NamedTuple):
@@ -48,10 +49,6 @@ class Run(NamedTuple):
         reported = self.candidate.script.rules.reported
         return reported is None or reported.is_definite
 
-    @property
-    def ends_in_an_import(self) -> bool:
-        return self.result.detail.startswith("ImportError")
-
 
 @dataclass
 class Search:
@@ -62,13 +59,6 @@ class Search:
     @property
     def shown(self) -> Run | None:
         return next((run for run in self.runs if run.result.verdict == "bug"), None)
-
-    @property
-    def nearest(self) -> Run | None:
-        """To what the reporter did: of the first release that ran, the first run that got past its imports."""
-        ran = [run for run in self.runs if run.result.versions] or self.runs
-        own = (run for run in ran if run.revision is ran[0].revision)
-        return min(own, key=lambda run: run.ends_in_an_import, default=None)
 
     def among_releases(self, revisions: Sequence[Revision]) -> None:
         """The reporter's release first, in every setting; then the nearest."""
@@ -99,7 +89,7 @@ class Search:
                 if self.shown:
                     return
             tried += [] if environment.refusal else [contents]
-            if tried and not ((is_thorough or self.runs[-1].ends_in_an_import) and self._is_worth_going_on()):
+            if tried and not (is_thorough and self._is_worth_going_on()):
                 return
 
     def _constraints(self, candidate: Candidate, revision: Revision) -> Constraints:
@@ -108,13 +98,31 @@ class Search:
     def _cells(self, candidate: Candidate, revision: Revision, constraints: Constraints) -> list[Cell]:
         return cells_at(self.reading.runner, candidate.script, [(revision,)], constraints)
 
-    def _run(self, candidate: Candidate, revision: Revision, may_repeat: bool) -> Run:
+    def _first_run(self, candidate: Candidate, revision: Revision) -> Run:
         runner = self.reading.runner
         trial = Trial(self._constraints(candidate, revision), partial(self._cells, candidate, revision))
         settle(runner, [trial])
         run = Run(candidate, revision, trial.cells[0], trial.results[0], runner.judgement(trial.cells[0]))
         if run.result.verdict == "error":
             raise HarnessError(f"Cannot run {revision.name} {revision.subject.id}: {run.result.detail}")
+        return run
+
+    def _supplied(self, run: Run) -> Run:
+        """The reporter got further, so they had what this run stops on."""
+        for _ in range(MOST_SUPPLIED if self.reading.is_contained else 0):
+            script = run.candidate.script
+            setting = self.reading.with_what_is_missing(script.setting, run.result.detail)
+            if run.result.verdict not in ("other", "blocked") or setting == script.setting:
+                break
+            candidate = run.candidate._replace(script=replace(script, setting=setting))
+            again = self._first_run(candidate, run.revision)
+            if not again.result.versions or again.result.detail == run.result.detail:
+                break
+            run = again
+        return run
+
+    def _run(self, candidate: Candidate, revision: Revision, may_repeat: bool) -> Run:
+        runner, run = self.reading.runner, self._supplied(self._first_run(candidate, revision))
         reported = candidate.script.rules.reported
         if reported and run.result.verdict == "pass" and reported.outputs and runner.printed(run.cell):
             return self._through_noise(run, reported) or run

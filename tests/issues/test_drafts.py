@@ -133,3 +133,21 @@ def test_whatever_follows_a_prompt_is_code():
 def test_a_variable_is_printed_only_if_a_comment_calls_its_value_wrong():
     code = "import gymnasium as gym\nsize = gym.size()  # 7, should be 3\ncount = gym.count()  # 2 of them\n"
     assert drafts(f"```\n{code}```")[0].edits == ("printed the value of `size`",)
+
+
+@pytest.mark.parametrize(
+    ("code", "last"),
+    [
+        ("  1 import gymnasium as gym\n  2 \n  3 if gym:\n  4     gym.make('A')", "    gym.make('A')"),
+        ("import gymnasium as gym\nprint gym.a, 2", "print(gym.a, 2)"),
+        ("import pytest\n@pytest.mark.parametrize('a', [1, 2])\ndef test_it(a):\n    assert a", "for a in [1, 2]: test_it(a)"),
+    ],
+    ids=["numbered lines", "Python 2", "a test with parameters"],
+)  # fmt: skip
+def test_other_forms_of_code_become_a_script(code, last):
+    assert squeezed(drafts(f"```\n{code}\n```")[0].code)[-1] == last
+
+
+def test_code_that_starts_processes_without_a_guard_runs_as_in_a_notebook_and_then_as_it_is():
+    code = "import multiprocessing\nmultiprocessing.get_context('spawn').Pool(1).close()\n"
+    assert [one.code for one in drafts(f"```\n{code}```")] == [f"del __file__\n{code}", code]

@@ -70,6 +70,17 @@ def test_a_printed_value_is_followed_through_noise(project):
     assert tried(project, f"toylib 1.14\n```\n{PRINTS}```\nOutput:\n```\n{output.replace('t 1', 't 2')}```")[0] == 3
 
 
+@pytest.mark.parametrize(("lead", "reproduced_on"), [("Now:", "1.1"), ("The old behaviour:", None)])
+def test_code_that_shows_how_it_used_to_be_is_not_the_bug(project, lead, reproduced_on):
+    text = f"toylib 1.1\n\n{lead}\n```\nimport toylib\nprint(toylib.FORMAT)  # 1\n```"
+    assert tried(project, text)[1]["reproduced_on"] == reproduced_on
+
+
+def test_a_failure_of_code_that_never_loads_the_library_is_not_its_bug(project):
+    text = "```\nimport json\njson.loads('')\n```\n```\nJSONDecodeError: Expecting value: line 1 column 1 (char 0)\n```"
+    assert tried(project, text, "--across=toylib==1.9")[1]["reproduced_on"] is None
+
+
 def test_releases_are_grouped_by_what_a_script_prints(project):
     answer = tried(project, PRINTS, "--across=toylib<=1.3", name="prints.py")[1]
     assert [group["releases"] for group in answer["printed"]] == [["1.0", "1.1"], ["1.2", "1.3"]]
