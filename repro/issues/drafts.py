@@ -77,7 +77,9 @@ def _joined(group: Sequence[Snippet]) -> Draft:
     edits = [edit for snippet in group for edit in snippet.edits]
     edits += [f"joined {len(group)} blocks"] if len(group) > 1 else []
     return Draft(
-        "\n".join(snippet.code for snippet in group), tuple(dict.fromkeys(edits)), is_a_contrast=group[-1].is_a_contrast
+        "\n".join(snippet.code for snippet in group),
+        tuple(dict.fromkeys(edits)),
+        is_a_contrast=any(one.is_a_contrast for one in group),
     )
 
 

@@ -198,12 +198,12 @@ class Reported:
         is_marked = where.statement in self.failing_lines
         if is_own_assertion and is_marked:
             return True
-        if not self.takes_hints or where.is_a_lack or self.outputs:
+        if not self.takes_hints or where.is_a_lack:
             return False
         named = {*re.findall(r"\b[A-Z]\w+Error\b", self.prose)}
         named |= {f"{word.capitalize()}Error" for word in _TYPE_IN_WORDS.findall(self.prose)}
         is_placed = is_marked and not named and where.own_line is None
-        return is_own_assertion or is_placed or (where.passes_subject and event.type in named)
+        return is_placed or (not self.outputs and (is_own_assertion or (where.passes_subject and event.type in named)))
 
     def shown_in_output(self, seen: Observation) -> str:
         """In words; empty if it is not."""

@@ -31,6 +31,7 @@ from repro.model.revision import Revision
 from repro.packages import archives, index, unpack
 from repro.packages.declarations import Declarations, declarations_of, without_marker
 from repro.packages.resolve import today
+from repro.packages.rules import NO_RULE
 from repro.planning.constraints import merged
 from repro.running.runner import Runner
 from repro.sources.imports import imports_of
@@ -63,17 +64,17 @@ class Reading:
 
     @cached_property
     def involved(self) -> list[Involved]:
-        modules = {name.partition(".")[0] for name in imports_of(one.code.encode() for one in self._snippets)}
+        imported = {name.partition(".")[0] for name in imports_of(one.code.encode() for one in self._snippets)}
         missing = {name for one in self._snippets for name in defined_and_missing(one.code)[1]}
-        modules.update(filter(None, map(self._module_meant_by, missing - modules)))
+        modules = imported.union(filter(None, map(self._module_meant_by, missing - imported)))
         tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
         found = involved_packages(self._matrix, self._cache, self.issue.text, tracker, self._report.failures, modules)
-        used = {one.name for one in found if one.is_used and not self._matrix.is_general(one.name)}
 
         def is_beside_the_point(one: Involved) -> bool:
             """A project that has been renamed or forked keeps getting reports about the other."""
             is_too_young = "" < self.issue.date < self.releases(one.name)[0].date
-            return not one.is_used and (is_too_young or bool(used and used.isdisjoint(one.needs)))
+            short_names = self._matrix.rules.get(one.name, NO_RULE).imported_as
+            return not one.is_used and (is_too_young or not imported.isdisjoint(short_names))
 
         return sorted(found, key=is_beside_the_point)
 

@@ -72,7 +72,7 @@ def test_a_printed_value_is_followed_through_noise(project):
 
 @pytest.mark.parametrize(("lead", "reproduced_on"), [("Now:", "1.1"), ("The old behaviour:", None)])
 def test_code_that_shows_how_it_used_to_be_is_not_the_bug(project, lead, reproduced_on):
-    text = f"toylib 1.1\n\n{lead}\n```\nimport toylib\nprint(toylib.FORMAT)  # 1\n```"
+    text = f"toylib 1.1\n\n{lead}\n```\nimport toylib\nprint(toylib.FORMAT)  # 1\n```\nSo:\n```\nimport os\n```"
     assert tried(project, text)[1]["reproduced_on"] == reproduced_on
 
 
