@@ -1,8 +1,8 @@
 """Gives public reports to `repro try`, with no flag, and counts those that are reproduced.
 
-python -m benchmarks.issues --out=DIR [--texts=DIR] [--half=seen|unseen]
+python -m benchmarks.issues --out=DIR [--texts=DIR] [--set=N]
 
-issues.csv lists the reports and their last outcomes. Whether one holds code that can run is model-labelled.
+issues.csv lists the reports and their last outcomes. Whether one can run, and its symptom, are model-labelled.
 Each is read from GitHub, or from `owner+repo+number.md` below --texts. A text whose day is listed is served on loopback
 as GitHub would serve it. Each answer is kept in DIR, and no report is tried twice.
 """
@@ -26,10 +26,10 @@ REPORTS = Path(__file__).with_name("issues.csv")
 @click.command()
 @click.option("--out", type=click.Path(path_type=Path), required=True)
 @click.option("--texts", type=click.Path(exists=True, path_type=Path))
-@click.option("--half", type=click.Choice(["seen", "unseen"]))
-def main(out: Path, texts: Path | None, half: str | None) -> None:
+@click.option("--set", "chosen", metavar="N", help="Only the reports of this set.")
+def main(out: Path, texts: Path | None, chosen: str | None) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    rows = [row for row in csv.DictReader(REPORTS.read_text().splitlines()) if half in (None, row["half"])]
+    rows = [row for row in csv.DictReader(REPORTS.read_text().splitlines()) if chosen in (None, row["set"])]
     for row in rows:
         name = row["report"].replace("/", "+").replace("#", "+")
         if not (path := out / f"{name}.json").exists():

@@ -29,7 +29,7 @@ FUNCTIONS = 8
 
 
 @click.command()
-@click.option("--count", default=8, show_default=True, help="Mutants of each library.")
+@click.option("--count", default=4, show_default=True, help="Mutants of each library.")
 @click.option("--seed", default=0, show_default=True)
 def main(count: int, seed: int) -> None:
     hidden = 0

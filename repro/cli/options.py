@@ -43,7 +43,7 @@ def session(command: Callable[..., Any]) -> Callable[..., Any]:
         ),
         backend,
         timeout,
-        click.option("--fresh", is_flag=True, help="A new interpreter for each run, and no case left out."),
+        click.option("--fresh", is_flag=True, help="A new interpreter for each run, and no shortcut."),
     ]
     for flag in reversed(flags):
         command = flag(command)
