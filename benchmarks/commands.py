@@ -20,10 +20,11 @@ from repro.sources.scripts import SCRIPT_LIMIT
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
 _CELL = "multidiscrete_comparison_raises[np-py3.13-gymnasium-0.29.1]"
+_RELEASES = "np-py3.13-gymnasium-0.29.1 or np-py3.13-gymnasium-1.0.0"
 _COMMITS = "--base=first --head=main"
 RUNS_CELLS = {
     "`run`, one cell": f"run -q --matrix=full --cell={_CELL}",
-    "`run`, two releases of Gymnasium": "run -q --matrix=full -k 'np-py3.13-gymnasium-0.29.1 or np-py3.13-gymnasium-1.0.0'",
+    "`run`, two releases of Gymnasium": f"run -q --matrix=full -k '{_RELEASES}'",
     "`try`, 1 release": "try close.py --across=stable-baselines==2.10.2",
     "`try`, 18 releases": "try close.py --across=stable-baselines>=2",
     "`try`, a script of 1 MiB": "try large/script.py --across=gymnasium==0.29.1",
