@@ -47,16 +47,17 @@ def is_refillable(wheel: Files, project: Files) -> bool:
     return all(
         project.get(root + name) == content and under(root, packages, root + name)
         for name, content in wheel.items()
-        if not (_METADATA.match(name) or _VERSION_FILE.fullmatch(name))
+        if not _is_generated(name)
     )
 
 
 def refilled(wheel: Files, project: Files) -> dict[str, bytes]:
     root, _ = library_layout(project)
-    return {
-        name: content if _METADATA.match(name) or _VERSION_FILE.fullmatch(name) else project[root + name]
-        for name, content in wheel.items()
-    }
+    return {name: content if _is_generated(name) else project[root + name] for name, content in wheel.items()}
+
+
+def _is_generated(name: str) -> bool:
+    return bool(_METADATA.match(name) or _VERSION_FILE.fullmatch(name))
 
 
 def _what_the_build_reads(project: Files) -> tuple[set[str], bool]:

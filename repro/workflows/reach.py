@@ -50,12 +50,10 @@ def out_of_reach(runner: Runner, sides: Mapping[Case, tuple[Environment, Environ
         if trace is None or trace.library.sha256 == library.sha256:
             return trace
         # The wheel of an earlier base may have left the cache.
-        moved = between(trace.library, library) if archives.kept(runner.cache, trace.library) else None
-        return (
-            trace
-            if moved is not None and trace.functions is not None and not moved.is_reached_by(trace.functions)
-            else None
-        )
+        if trace.functions is None or not archives.kept(runner.cache, trace.library):
+            return None
+        moved = between(trace.library, library)
+        return None if moved is None or moved.is_reached_by(trace.functions) else trace
 
     changes: dict[Case, Difference] = {}
     for case, (before, after) in sides.items():
