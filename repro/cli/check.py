@@ -16,12 +16,11 @@ from repro.sources.mirrors import is_url
 from repro.sources.pull_requests import UnknownChange
 from repro.sources.requirements import requirement
 from repro.support import files
-from repro.support.errors import UsageError
+from repro.support.errors import NothingToRun, UsageError
 from repro.workflows import changes
 from repro.workflows.change_tests import tests_of
 from repro.workflows.check import Comparison, compare
-from repro.workflows.closed_reports import closed_reports
-from repro.workflows.reproductions import DistilledCase, Named, NamedCases, NothingToRun, chosen
+from repro.workflows.reproductions import DistilledCase, Named, NamedCases, chosen
 
 _FORMS = "Name the change: --pr or --base, with --source if that is not this folder; or --release with --patch."
 
@@ -83,6 +82,8 @@ def command(
             if named:
                 evidence = [chosen(named, change.base.name, opened.constraints, [change.base])]
             else:
+                from repro.workflows.closed_reports import closed_reports
+
                 tests = tests_of(checkout, change)
                 evidence = [
                     *([tests.edited] if tests.edited.selections else []),

@@ -10,14 +10,13 @@ import msgspec
 from repro.cli import options, session
 from repro.model.results import Results
 from repro.reporting import answer, outputs, pins, plain
-from repro.reporting.issue_summary import printed_blocks, summary_of
+from repro.reporting.issue_summary import printed_blocks
 from repro.sources.requirements import requirement
 from repro.sources.scripts import read_script
 from repro.support import progress
 from repro.support.errors import UsageError
 from repro.support.text import one_line
-from repro.workflows.following import Followed, follow, of_every_release
-from repro.workflows.reproductions import Named, NamedCases, NamedIssue
+from repro.workflows.reproductions import Named, NamedCases, Searched
 from repro.workflows.try_ import try_across
 
 
@@ -47,16 +46,10 @@ def command(
         outputs.check_replaceable(out, [*outputs.TABLES, outputs.COMMENT])
     with session.opened(ctx.obj, session.Flags(**flags), reproduction) as opened:
         named = opened.reproduction(reproduction) if then is None else _reader(opened, Path(reproduction), then)
-        if isinstance(named, NamedIssue):
-            followed = follow(named.reading, needs, opened.constraints)
-            # A notebook that is run across releases is a script, for which every verdict is an answer.
-            code = _show(followed, options.command_line(ctx, {}), out, as_json, with_table=bool(needs))
-            return 0 if needs and named.reading.issue.notebook and followed.results.cells else code
-        if isinstance(named, NamedCases) and not needs:
-            case = named.about(named.library)
-            tried = try_across(opened.runner, case, [requirement(named.library, "the case")], opened.constraints)
-            followed = of_every_release(named.library, tried, case.info.reporter.get(named.library))
-            return _show(followed, options.command_line(ctx, {}), out, as_json, with_table=True)
+        if isinstance(named, Searched) or (isinstance(named, NamedCases) and not needs):
+            from repro.cli.try_report import answered
+
+            return answered(opened, named, needs, options.command_line(ctx, {}), out, as_json)
         if not needs:
             raise UsageError('Say which releases to try, such as --across="name>=2.6".')
         about = named.about(needs[0].name, [need.name for need in needs[1:]])
@@ -65,29 +58,9 @@ def command(
         outputs.write_all(found, out)
     cause = pins.cause_in_words(boundary[0], boundary[1], culprits) if boundary else ""
     notes = [one_line(f"From {boundary[0].subject.id} to {boundary[1].subject.id}: {cause}")] if cause else []
-    text = "" if as_json else "\n\n".join([_table(found), *answer.blocks(printed_blocks(printed)), *notes])
+    text = "" if as_json else "\n\n".join([plain.with_stacks(found), *answer.blocks(printed_blocks(printed)), *notes])
     options.show(as_json, msgspec.structs.asdict(found) | {"printed": printed, "culprits": culprits}, text)
     return _exit_code(found, needs[0].name)
-
-
-def _show(found: Followed, command: str, out: Path | None, as_json: bool, with_table: bool) -> int:
-    summary = summary_of(found, command)
-    comment = answer.comment(summary)
-    if out:
-        outputs.write_all(found.results, out, comment)
-    keys = ("library", "reproduced_on", "fixed_in", "newest", "questions", "printed", "culprits")
-    data = msgspec.structs.asdict(found.results) | {key: getattr(found, key) for key in keys}
-    data |= {"script": found.draft and found.draft.code, "edits": found.draft.edits if found.draft else []}
-    tables = [_table(found.results)] if with_table and found.results.cells and not as_json else []
-    options.show(
-        as_json, data | {"summary": summary, "comment": comment}, "\n\n".join([*tables, answer.terminal(summary)])
-    )
-    return 0 if found.reproduced_on else 3
-
-
-def _table(found: Results) -> str:
-    stacks = dict.fromkeys(cell.stack for cell in found.cells if cell.versions)
-    return f"Stack: {', '.join(stacks) or 'none'}\n{plain.terminal(found)}"
 
 
 def _reader(opened: session.Session, first: Path, then: Path) -> Named:

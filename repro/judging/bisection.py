@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 from typing import Literal, NamedTuple
 
 from repro.judging import repeats
 from repro.judging.search import USABLE, Boundary, Probe, narrow, usable_ends
 
-# One new run of each point. Points given together may run together.
+# One new run of a point for each time that it is named. Points given together may run together.
 Sample = Callable[[Sequence[str]], Sequence[str]]
 Locate = Callable[[Sequence[str], Probe], Boundary]
 # How often a point must pass to count as `pass`, in each further search. There are few, since each is another
@@ -68,7 +67,7 @@ def bisect(
         if first == last:
             return Bisection("equal ends", line, was_fixed=first == "pass")
         boundary = locate(line, evidence.probe)
-        sides = (boundary.before, boundary.after)
-        if repeats.confirms(partial(evidence.run, sides if first == "bug" else sides[::-1]), least_rounds):
+        failing, passing = (boundary.before, boundary.after) if first == "bug" else (boundary.after, boundary.before)
+        if repeats.confirms(evidence.run, failing, passing, least_rounds):
             return Bisection("confirmed", line, boundary, first == "bug")
     return Bisection("unconfirmed", line, boundary, first == "bug")

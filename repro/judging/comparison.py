@@ -53,6 +53,10 @@ class Pair:
         change = self.change(least_rounds)
         return change in ("maybe fixed", "maybe broken") and len(self.before) < max(repeats.MOST_ROUNDS, least_rounds)
 
+    def rounds_ahead(self) -> int:
+        """How many may run together."""
+        return repeats.rounds_ahead(len(self.before)) if self.change() in ("maybe fixed", "maybe broken") else 1
+
     @property
     def rates(self) -> str:
         return f"the base is {tally(self.before)}, the head {tally(self.after)}"
@@ -96,7 +100,7 @@ def gather_own(
         ]
         if not wanted:
             return
-        run_round(wanted)
+        run_round([pair for pair in wanted for _ in range(pair.rounds_ahead())])
 
 
 def gather_others(others: Sequence[Pair], run_round: RunRound, least_rounds: int = 1) -> None:

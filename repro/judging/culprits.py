@@ -1,7 +1,6 @@
 """Of the changes between two environments, the one or two that change a verdict."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from repro.judging import repeats
 from repro.judging.search import narrow
@@ -38,5 +37,5 @@ def culprits(changes: Sequence[str], sample: Sample, old: str, least_rounds: int
         found = [partner, first] if partner else []
     if not found or verdict(Mix(found)) != new:
         return []
-    sides = [Mix(), Mix(found)]
-    return found if repeats.confirms(partial(sample, sides if old == "bug" else sides[::-1]), least_rounds) else []
+    failing, passing = (Mix(), Mix(found)) if old == "bug" else (Mix(found), Mix())
+    return found if repeats.confirms(sample, failing, passing, least_rounds) else []

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 # For each point `pass`, `bug`, or anything else, which makes it unusable. Points given together may run together.
@@ -52,8 +53,7 @@ def narrow(line: Sequence[str], probe: Probe, width: int = 1) -> Boundary:
     unusable: set[int] = set()
     while untried := [index for index in range(low + 1, high) if index not in unusable]:
         among = [index for index in unusable if low < index < high]
-        spread = sorted({untried[len(untried) * part // (width + 1)] for part in range(1, width + 1)})
-        chosen = [_middle(untried, among)] if among else spread
+        chosen = [_middle(untried, among)] if among else _spread(untried, width)
         for index, verdict in zip(chosen, probe([line[index] for index in chosen]), strict=True):
             if verdict not in USABLE:
                 unusable.add(index)
@@ -63,6 +63,18 @@ def narrow(line: Sequence[str], probe: Probe, width: int = 1) -> Boundary:
                 high = index
                 break
     return Boundary(line[low], line[high], line[low + 1 : high])
+
+
+def first_probes(line: Sequence[str], width: int) -> list[str]:
+    """What `narrow` runs first, and then all that it may run second."""
+    first = _spread(range(1, len(line) - 1), width)
+    parts = pairwise([0, *first, len(line) - 1])
+    second = [index for low, high in parts for index in _spread(range(low + 1, high), width)]
+    return [line[index] for index in (*first, *second)]
+
+
+def _spread(untried: Sequence[int], width: int) -> list[int]:
+    return sorted({untried[len(untried) * part // (width + 1)] for part in range(1, width + 1) if untried})
 
 
 def _middle(untried: list[int], unusable: list[int]) -> int:

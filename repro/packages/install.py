@@ -54,13 +54,15 @@ def layer(cache: Cache, artifact: Artifact, stack: Stack) -> Path:
 
 def _takes_bytecode(source: str, prefix: Path, earlier: Path, python: str) -> bool:
     """Neighbouring revisions share most files. Bytecode fits a file of the same size and time, wherever it lies."""
-    twin = earlier / os.path.relpath(source, prefix)
-    bytecode = twin.with_name("__pycache__") / f"{twin.stem}.cpython-{python.replace('.', '')}.pyc"
-    with suppress(OSError):
-        if bytecode.exists() and twin.read_bytes() == Path(source).read_bytes():
-            (folder := Path(source).with_name("__pycache__")).mkdir(exist_ok=True)
-            os.link(bytecode, folder / bytecode.name)
-            os.utime(source, ns=(twin.stat().st_atime_ns, twin.stat().st_mtime_ns))
+    folder, name = os.path.split(source)
+    before = f"{earlier}{folder.removeprefix(str(prefix))}"
+    bytecode = f"__pycache__/{name.removesuffix('.py')}.cpython-{python.replace('.', '')}.pyc"
+    with suppress(OSError), open(f"{before}/{name}", "rb") as twin, open(source, "rb") as own:
+        if twin.read() == own.read() and os.path.exists(f"{before}/{bytecode}"):
+            os.makedirs(f"{folder}/__pycache__", exist_ok=True)
+            os.link(f"{before}/{bytecode}", f"{folder}/{bytecode}")
+            stat = os.stat(twin.fileno())
+            os.utime(source, ns=(stat.st_atime_ns, stat.st_mtime_ns))
             return True
     return False
 

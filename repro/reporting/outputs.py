@@ -5,8 +5,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 from repro.model.results import Results
-from repro.reporting.comment import markdown
-from repro.reporting.page import html
 from repro.support import files
 from repro.support.errors import UsageError
 
@@ -34,6 +32,9 @@ def check_replaceable(out: Path, names: Collection[str] = TABLES) -> None:
 
 
 def write_all(results: Results, out: Path, comment: str = "") -> None:
+    from repro.reporting.comment import markdown
+    from repro.reporting.page import html
+
     texts = dict(zip(TABLES, (files.to_json(results), markdown(results), html(results)), strict=True))
     texts |= {COMMENT: comment} if comment else {}
     check_replaceable(out, texts)

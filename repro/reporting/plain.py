@@ -10,6 +10,11 @@ from repro.support.text import one_line
 _GAP = "  "
 
 
+def with_stacks(results: Results) -> str:
+    stacks = dict.fromkeys(cell.stack for cell in results.cells if cell.versions)
+    return f"Stack: {', '.join(stacks) or 'none'}\n{terminal(results)}"
+
+
 def terminal(results: Results) -> str:
     document = document_of(results)
     differences = [line for text in document.differences for line in _hanging(text)]

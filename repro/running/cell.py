@@ -81,7 +81,7 @@ class CellRunner:
     ) -> CellRun:
         """`files` start in the cell's folder. `rivals` are the environments that this repeat is compared with."""
         environment = cell.environment
-        layers = self._placed(environment, worker)
+        layers = self.placed(environment, worker)
         tested = self._tested(environment, layers)
         job = self._job(cell, worker, layers, tested, files, rivals)
         if cell.selection:
@@ -109,7 +109,7 @@ class CellRunner:
         self, cell: Cell, worker: Worker, files: dict[str, str], command: Sequence[str], brought: Folder | None
     ) -> int:
         """With nothing `brought`, the command runs in our own working folder."""
-        layers = self._placed(cell.environment, worker)
+        layers = self.placed(cell.environment, worker)
         job = self._job(cell, worker, layers, self._tested(cell.environment, layers), files, ())
         settings = msgspec.json.encode(msgspec.structs.replace(job, folder="" if brought else os.getcwd(), script=""))
         copies = {
@@ -118,7 +118,7 @@ class CellRunner:
         progress.clear()
         return worker.channel.interact(f"{worker.place_folder(Folder({'job': settings, **copies}))}/job", command)
 
-    def _placed(self, environment: Environment, worker: Worker) -> Layers:
+    def placed(self, environment: Environment, worker: Worker) -> Layers:
         placed = in_parallel(
             lambda layer: worker.place(self._builder.wheel(layer, environment.stack.python)),
             environment.layers,

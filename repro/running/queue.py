@@ -3,33 +3,47 @@
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from repro.model.artifacts import Artifact
 from repro.model.cells import Cell, by_environment
 from repro.model.stack import Stack
+
+
+class Imports(NamedTuple):
+    """Cases share those of a stack. A script's runs share theirs only where the other packages are the same too."""
+
+    stack: Stack
+    of_a_script: bool = False
+    layers: tuple[Artifact, ...] = ()
 
 
 class CellQueue:
     """Cells are grouped by stack and subject. A thread keeps to its group, whose imports are warm."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
-        self._unclaimed = {stack: deque(map(deque, groups)) for stack, groups in by_environment(cells).items()}
+        self._unclaimed: dict[Imports, deque[deque[Cell]]] = {}
+        for group in (group for groups in by_environment(cells).values() for group in groups):
+            self._unclaimed.setdefault(_imports_of(group[0]), deque()).append(deque(group))
         self._claimed: list[deque[Cell]] = []
-        self._loading: set[Stack] = set()
-        self._loaded: set[Stack] = set()
+        self._loading: set[Imports] = set()
+        self._loaded: set[Imports] = set()
         self._lock = threading.Lock()
 
-    def take(self) -> Iterator[Cell]:
-        """The cells for one thread. Asking for the next says that the last is done."""
-        group: deque[Cell] = deque()
+    def take(self, from_the_end: bool) -> Iterator[Cell]:
+        """The cells for one thread. Asking for the next says that the last is done.
+
+        Neighbouring releases import the same, so two threads that take a script's cells do best at opposite ends."""
+        group, last = deque[Cell](), None
         while True:
             with self._lock:
-                group = group or self._next_group()
+                group = group or self._next_group(last, from_the_end)
                 if not group:
                     return
                 cell = group.popleft()
             yield cell
             with self._lock:
-                self._loaded.add(cell.environment.stack)
+                self._loaded.add(last := _imports_of(cell))
 
     def clear(self) -> None:
         with self._lock:
@@ -37,14 +51,20 @@ class CellQueue:
             for group in self._claimed:
                 group.clear()
 
-    def _next_group(self) -> deque[Cell]:
+    def _next_group(self, last: Imports | None, from_the_end: bool) -> deque[Cell]:
         self._claimed = [group for group in self._claimed if group]
         if not self._unclaimed:
             return max(self._claimed, key=len, default=deque())
-        free = (stack for stack in self._unclaimed if stack in self._loaded or stack not in self._loading)
-        stack = next(free, next(iter(self._unclaimed)))
-        self._loading.add(stack)
-        self._claimed.append(self._unclaimed[stack].popleft())
-        if not self._unclaimed[stack]:
-            del self._unclaimed[stack]
+        free = (imports for imports in self._unclaimed if imports in self._loaded or imports not in self._loading)
+        imports = last if last in self._unclaimed and last.of_a_script else next(free, next(iter(self._unclaimed)))
+        self._loading.add(imports)
+        groups = self._unclaimed[imports]
+        self._claimed.append(groups.pop() if from_the_end and imports.of_a_script else groups.popleft())
+        if not self._unclaimed[imports]:
+            del self._unclaimed[imports]
         return self._claimed[-1]
+
+
+def _imports_of(cell: Cell) -> Imports:
+    stack, layers = cell.environment.stack, cell.environment.layers
+    return Imports(stack, True, layers[:-1]) if cell.reproduction.task(cell).script else Imports(stack)

@@ -88,8 +88,8 @@ class Runner:
         queue = CellQueue(runnable)
         self._queues.append(queue)
         threading.Thread(target=self._build_ahead, args=(runnable,), daemon=True).start()
-        for _ in range(min(self.slots, len(runnable))):
-            threading.Thread(target=self._drain, args=(queue,), daemon=True).start()
+        for number in range(min(self.slots, len(runnable))):
+            threading.Thread(target=self._drain, args=(queue, number % 2), daemon=True).start()
 
     def run(self, cells: Sequence[Cell], doing: str = "") -> list[CellResult]:
         """Run the cells, with a line of progress for each, or else just `doing`."""
@@ -112,6 +112,10 @@ class Runner:
         if stack.preload and self.slots > 1 and self.backend.is_built(stack):
             with self._prepare()[0].worker(stack) as worker:
                 worker.load_stack()
+
+    def install_ahead(self, environment: Environment) -> None:
+        with self._prepare()[0].worker(environment.stack) as worker:
+            self._cell_runner.placed(environment, worker)
 
     def interact(self, cell: Cell, command: Sequence[str], brought: Folder | None) -> int:
         """Run a command, or a shell, in the cell's environment. Returns its exit status."""
@@ -191,8 +195,8 @@ class Runner:
             with suppress(Exception):
                 self._prepare()[0].build(stack)
 
-    def _drain(self, queue: CellQueue) -> None:
-        for cell in queue.take():
+    def _drain(self, queue: CellQueue, from_the_end: bool) -> None:
+        for cell in queue.take(from_the_end):
             # `result` raises it in the thread that waits for this cell.
             with suppress(Exception):
                 self._outcome(cell)

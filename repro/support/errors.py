@@ -5,6 +5,10 @@ class ReproError(Exception):
     exit_code = 3
 
 
+class NothingToRun(ReproError):
+    pass
+
+
 class UsageError(ReproError):
     """The command line or one of the user's files is wrong."""
 

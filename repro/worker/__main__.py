@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from repro.worker import folders, processes, read_only, supervisor
+from repro.worker import environments, folders, processes, read_only, supervisor
 
 _UNPROTECTED = (
     "this kernel offers neither user namespaces nor Landlock, so cells could change the cache. Use --backend=docker"
@@ -21,12 +21,13 @@ def main() -> None:
     del sys.path[0]
     scratch = os.path.realpath(tempfile.mkdtemp(prefix="repro-"))
     os.chdir(scratch)
+    os.mkdir(environments.FOLDER)
     processes.adopt_orphans()
     child = os.fork()
     if child == 0:
         try:
             for folder in filter(None, sys.argv[1:]):
-                read_only.protect(folder)
+                read_only.protect(folder, environments.FOLDER)
         except OSError:
             print(_UNPROTECTED)
             os._exit(1)
@@ -35,6 +36,9 @@ def main() -> None:
     # Not reaped yet, so that its id cannot pass to another process while the handler may use it.
     os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # All at once, since each zygote takes a while to give back its memory.
+    for member in processes.family(os.getpid())[1:]:
+        processes.kill(member)
     processes.kill_children()
     folders.remove(Path(scratch))
 

@@ -13,6 +13,8 @@ import sys
 from typing import Any, Collection, Dict, List, NoReturn, Set
 
 SITE = "lib/python{}.{}/site-packages".format(*sys.version_info[:2])
+FOLDER = "environments"
+"""In the worker's own folder. On a disk, making and removing their links takes as long as a short script."""
 PLACEHOLDER = b"#!python"
 _BUNDLE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _STACK_PREFIXES = list(dict.fromkeys([sys.base_prefix, sys.prefix]))

@@ -13,7 +13,8 @@ _ADDRESSES = ("id", "hash")
 _VIEWS = ("keys", "items")
 _MAKES_A_SET = dis.opmap["BUILD_SET"]
 _SET_OPERATORS = (ast.Sub, ast.BitAnd, ast.BitOr, ast.BitXor)
-_IGNORE_ORDER = ("len", "bool", "sorted", "min", "max", "any", "all", "isinstance", "issubclass")
+_SORT = ("sorted", "min", "max")
+_IGNORE_ORDER = (*_SORT, "len", "bool", "any", "all", "isinstance", "issubclass")
 _FILL_OR_TEST = ("add", "update", "discard", "remove", "clear", "issubset", "issuperset", "isdisjoint")
 _GIVE_A_SET = ("union", "intersection", "difference", "symmetric_difference", "copy")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -29,7 +30,7 @@ def may_matter(ran: List[CodeType]) -> bool:
             if reader.finds_a_use(path, {code.co_name for code in ran if code.co_filename == path}):
                 return True
         if reader.holders == known:
-            return False
+            return reader.keeps_addresses and reader.sorts
 
 
 def _makes_a_set(code: CodeType) -> bool:
@@ -44,6 +45,8 @@ class _Reader:
     def __init__(self) -> None:
         self.holders: Set[str] = set()
         """The globals, attributes and parameters that may hold a set. One name stands for all that are spelt so."""
+        self.keeps_addresses = self.sorts = False
+        """A set that is sorted has one order, unless it holds addresses."""
         self._trees: Dict[str, ast.Module] = {}
         self._parents: Dict[ast.AST, Any] = {}
 
@@ -113,6 +116,7 @@ class _Reader:
         parent = self._parents[address]
         if isinstance(parent, ast.Compare):
             return all(isinstance(one, (ast.Eq, ast.NotEq, ast.In, ast.NotIn)) for one in parent.ops)
+        self.keeps_addresses = True
         if isinstance(parent, (ast.ListComp, ast.GeneratorExp)):
             return _name_of(getattr(self._parents[parent], "func", None)) in _SETS
         is_a_key = type(parent).__name__ in ("Index", "Subscript", "Set", "SetComp")
@@ -140,6 +144,7 @@ class _Reader:
             if _name_of(parent.func) in _SETS:
                 return False
             if isinstance(parent.func, ast.Name) and parent.func.id in _IGNORE_ORDER:
+                self.sorts = self.sorts or parent.func.id in _SORT
                 return False
         return not self._is_in_a_message(value)
 

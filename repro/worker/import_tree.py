@@ -16,6 +16,7 @@ LONG_SECONDS = 15
 SILENCE_SECONDS = 0.25
 Job = Dict[str, Any]
 Origins = Dict[str, List[str]]
+Notes = List[Tuple[str, str]]
 
 
 class Node(Zygote):
@@ -53,8 +54,7 @@ class ImportTree:
         """The zygotes down to the one that forks the cell. Empty if it needs a new interpreter."""
         path: List[Node] = []
         try:
-            expected = self._expected(job, folder)
-            for module in self._known_first(expected, job, origins) if isinstance(expected, list) else expected:
+            for module in self._expected(job, folder):
                 if module.partition(".")[0] not in job["unshared"]:
                     self._extend(path, module, job, origins)
             yield path if len(path) > 1 else []
@@ -66,31 +66,31 @@ class ImportTree:
                     node.users -= 1
                 self._evict()
 
-    def accepts(self, job: Job, folder: Path, ending: str, seconds: float) -> bool:
+    def accepts(self, job: Job, notes: Notes, ending: str, seconds: float) -> bool:
         """Learns from a run. False if it cannot stand for one in a new interpreter, and must be done again."""
-        notes, key, asked = _notes(folder), _key(job), heavy_imports(folder)
-        refused = [module for word, module in notes if word == "refuses"]
-        is_whole = not refused and set(job["taken"]) <= {module for word, module in notes if word == "takes"}
+        key, asked = _key(job), _named(notes, "takes", "needs")
+        # A module's packages are imported with it, and may be the ones that hold the native code.
+        faulted = [f"{module}." for module in _named(notes, "refuses", "overtakes")]
+        is_whole = not faulted and set(job["taken"]) <= set(_named(notes, "takes"))
         with self._lock:
             if ending != "exit" or seconds > LONG_SECONDS:
                 self._imports[key] = []
                 self._settled.add(key)
             elif not is_whole and key in self._settled:
                 # Fewer each time, so that the attempts come to an end.
-                kept = [module for module in job["taken"] if module in asked and module not in refused]
+                kept = [one for one in job["taken"] if one in asked and not f"{one}.".startswith(tuple(faulted))]
                 self._imports[key] = kept if len(kept) < len(job["taken"]) else []
             elif not is_whole:
                 self._imports[key] = asked
                 self._settled.add(key)
-                # The next revision is more like this one than like the first.
-                if not refused:
-                    self._imports[job["name"]] = asked
             elif key not in self._settled:
-                self._imports[key] = self._imports[job["name"]] = asked
+                self._imports[key] = self._imports[job["name"]] = worth_sharing(job, notes)
             # A crash or a hang may come from the fork itself.
             is_sound = is_whole and ending == "exit"
-            if job["taken"] and job["is_witnessed"] and is_sound:
-                is_sound = self._vouched[key] = ("vouches", "") in notes
+            if job["taken"] and job["seed"] and is_sound:
+                vouches = ("vouches", "") in notes or not job["is_witnessed"]
+                # Another repeat may have been found wanting while this one ran.
+                is_sound = self._vouched[key] = vouches and self._vouched.get(key, True)
         return is_sound or not job["taken"]
 
     def _expected(self, job: Job, folder: Path) -> Iterable[str]:
@@ -100,26 +100,12 @@ class ImportTree:
             self._dependencies.add(dependencies)
             if not is_worth_it or (job["seed"] and self._vouched.get(key) is False):
                 return []
-            if key in self._imports or name in self._imports:
-                return self._imports.get(key, self._imports.get(name, []))
-            if job["likely_imports"]:
-                return list(job["likely_imports"])
+            if key in self._imports or job["likely_imports"] or name in self._imports:
+                return self._imports.get(key, job["likely_imports"] or self._imports.get(name, []))
             if name in self._scouts and self._is_heavy:
                 return self._following(name, self._scouts[name])
             self._scouts[name] = folder
         return []
-
-    def _known_first(self, modules: List[str], job: Job, origins: Origins) -> List[str]:
-        """A branch that has done some of them in another order saves doing them again."""
-        known: List[str] = []
-        with self._lock:
-            nodes = [child for root in self._roots if root.suits(job, origins) for child in root.children]
-            while True:
-                fitting = [one for one in nodes if one.control and one.module in modules and one.suits(job, origins)]
-                if not fitting:
-                    return known + [module for module in modules if module not in known]
-                known.append(fitting[0].module)
-                nodes = fitting[0].children
 
     def _following(self, name: str, scout: Path) -> Iterator[str]:
         """The first cell's imports, while it does them on another core."""
@@ -127,7 +113,7 @@ class ImportTree:
         deadline = time.monotonic() + 4 * SILENCE_SECONDS
         while time.monotonic() < deadline:
             has_ended = self._scouts.get(name) != scout
-            needed = self._imports.get(name, []) if has_ended else [module for _, module in _notes(scout)]
+            needed = self._imports.get(name, []) if has_ended else _named(notes_in(scout), "needs")
             for module in [module for module in needed if module not in given]:
                 given.append(module)
                 yield module
@@ -179,8 +165,13 @@ class ImportTree:
                 node.retire()
 
 
-def heavy_imports(folder: Path) -> List[str]:
-    return [module for word, module in _notes(folder) if word in ("takes", "needs")]
+def worth_sharing(job: Job, notes: Notes) -> List[str]:
+    """Those that it took come first, in the order that has a branch already."""
+    return list(dict.fromkeys([*job["taken"], *_named(notes, "needs")]))
+
+
+def _named(notes: Notes, *words: str) -> List[str]:
+    return list(dict.fromkeys(module for word, module in notes if word in words))
 
 
 def _key(job: Job) -> str:
@@ -189,7 +180,7 @@ def _key(job: Job) -> str:
     )
 
 
-def _notes(folder: Path) -> List[Tuple[str, str]]:
+def notes_in(folder: Path) -> Notes:
     with suppress(OSError):
         lines = (folder / sharing.NOTES).read_text().split("\n")[:-1]
         return [line.partition(" ")[::2] for line in lines]

@@ -17,15 +17,17 @@ _FILE_WRITES = 1 << 1 | 1 << 14
 _WRITES = _FILE_WRITES | (1 << 14) - (1 << 4)
 
 
-def protect(folder: str) -> None:
-    """Containers and some distributions forbid new namespaces, and there Landlock serves."""
+def protect(folder: str, in_memory: str = "") -> None:
+    """Containers and some distributions forbid new namespaces, and there Landlock serves.
+
+    The empty folder `in_memory` is kept off the disk, where that can be had."""
     try:
-        by_mount(folder)
+        by_mount(folder, in_memory)
     except OSError:
         by_landlock(folder)
 
 
-def by_mount(folder: str) -> None:
+def by_mount(folder: str, in_memory: str = "") -> None:
     user, group = os.getuid(), os.getgid()
     if _libc.unshare(_CLONE_NEWNS) != 0:
         _try_in_child(user, group)
@@ -36,6 +38,8 @@ def by_mount(folder: str) -> None:
     # A user namespace may not lift these. Their bits are the same for statvfs and mount.
     kept = os.statvfs(folder).f_flag & (os.ST_NOSUID | os.ST_NODEV | os.ST_NOEXEC)
     _checked(_libc.mount(None, path, None, _MS_REMOUNT | _MS_BIND | _MS_RDONLY | kept, None))
+    if in_memory:
+        _libc.mount(b"tmpfs", os.fsencode(in_memory), b"tmpfs", 0, b"size=4g,mode=700")
     _drop_privileges()
 
 

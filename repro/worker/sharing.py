@@ -15,7 +15,8 @@ from types import FrameType, ModuleType
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 NOTES = "sharing"
-"""The file in which a cell tells the supervisor `takes MODULE`, `refuses MODULE`, `needs MODULE` and `vouches`."""
+"""The file in which a cell tells the supervisor `vouches`, and which module it `takes`, `refuses` or `needs`.
+It `overtakes` one if it gets to other native code first."""
 # An import that brings fewer modules is quicker than a fork.
 HEAVY = 20
 _ABSENT = object()
@@ -28,6 +29,8 @@ class Step(NamedTuple):
     """For each added submodule of a package that was there, what the package held under its name."""
     sought: Set[str]
     """The top-level names that it looked for, found or not."""
+    native: Set[str]
+    """Of the added modules, the compiled ones."""
 
 
 class _Listener:
@@ -61,7 +64,8 @@ def load(module: str) -> List[str]:
         added = {key: one for key, one in sys.modules.items() if key not in before}
         places = {key: key.rpartition(".") for key in added}
         replaced = {key: before[home].get(last, _ABSENT) for key, (home, _, last) in places.items() if home in before}
-        steps.extend([Step(name, added, replaced, seeker.sought)] if name in added else [])
+        native = {key for key, one in added.items() if _is_native(one)}
+        steps.extend([Step(name, added, replaced, seeker.sought, native)] if name in added else [])
     finders.remove(seeker)
     if len(os.listdir("/proc/self/task")) > 1:
         raise RuntimeError("the import started a thread, which a fork would lose")
@@ -84,6 +88,8 @@ class Finder(_Listener):
         self._shared = dict(sys.modules)
         self._hidden = {name: step for step in steps for name in step.added}
         self._importing, self._count, self._is_shareable = "", 0, False
+        self._native_steps = [step.module for step in steps if step.native]
+        self._known = set(sys.modules)
         self._first_statements: Dict[str, int] = {}
         self._attributes: Dict[str, Tuple[Dict[str, Any], str]] = {}
         for step in reversed(steps):
@@ -116,7 +122,22 @@ class Finder(_Listener):
             if self._count == HEAVY and self._is_shareable:
                 note(self._folder, "needs " + self._importing)
         elif not self._is_own(name.partition(".")[0]):
+            self._look_for_native_code()
             self._importing, self._count, self._is_shareable = name, 0, not self._follows_own_code(frames)
+
+    def _look_for_native_code(self) -> None:
+        """The order in which libraries are loaded decides which copy of a symbol they get, and so it must be kept."""
+        loaded = set(sys.modules) - self._known
+        self._known |= loaded
+        if any(_is_native(sys.modules.get(name)) for name in loaded):
+            if self._count < HEAVY and self._is_shareable:
+                self._count = HEAVY
+                note(self._folder, "needs " + self._importing)
+            self._overtake(self._native_steps)
+
+    def _overtake(self, modules: List[str]) -> None:
+        for module in modules:
+            note(self._folder, "overtakes " + module)
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
@@ -131,17 +152,21 @@ class Finder(_Listener):
         is_whole = name == step.module or bool(
             folders and folders is contents_of(step.added[step.module]).get("__path__")
         )
+        given = [other for other in step.added if is_whole or (other + ".").startswith(name + ".")]
+        self._look_for_native_code()
+        if step.module in self._native_steps and step.native.intersection(given):
+            self._overtake(self._native_steps[: self._native_steps.index(step.module)])
         if is_whole:
             self._take(step)
-        for other, module in step.added.items():
-            if is_whole or (other + ".").startswith(name + "."):
-                self._hidden.pop(other, None)
-                sys.modules[other] = module
-                contents, last = self._attributes.pop(other, ({}, ""))
-                contents[last] = module
+        for other in given:
+            self._hidden.pop(other, None)
+            sys.modules[other] = step.added[other]
+            contents, last = self._attributes.pop(other, ({}, ""))
+            contents[last] = step.added[other]
 
     def _take(self, step: Step) -> None:
         frames = _callers()
+        self._native_steps = [module for module in self._native_steps if module != step.module]
         if self._follows_own_code(frames) or not self._is_unchanged(step):
             note(self._folder, "refuses " + step.module)
             if os.getpid() == self._pid:
@@ -185,6 +210,12 @@ class Finder(_Listener):
             others = [node.lineno for node in body if not isinstance(node, (ast.Import, ast.ImportFrom))]
             self._first_statements[path] = min(others, default=sys.maxsize)
         return self._first_statements[path]
+
+
+def _is_native(module: Any) -> bool:
+    """Python's own extensions do not count."""
+    path = str(contents_of(module).get("__file__"))
+    return path.endswith(".so") and "/lib-dynload/" not in path
 
 
 def _callers() -> List[FrameType]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Dict, List, NoReturn, Optional
 
 from repro.worker import environments, folders, processes, sham, watch, zygote
-from repro.worker.import_tree import ImportTree, Node, heavy_imports
+from repro.worker.import_tree import ImportTree, Node, notes_in, worth_sharing
 from repro.worker.zygote_pool import ZygotePool
 
 
@@ -39,14 +39,21 @@ class Supervisor:
         with self._answering:
             sys.stdout.buffer.write(line + b"\n")
             sys.stdout.buffer.flush()
+        self._clear(folder)
+
+    def _clear(self, folder: Path) -> None:
         folders.remove(folder)
+        folders.remove(self._environment_folder(folder))
+
+    def _environment_folder(self, folder: Path) -> Path:
+        return self._scratch / environments.FOLDER / folder.name
 
     def _observe(self, folder: Path, job: Dict[str, Any]) -> Dict[str, Any]:
         while True:
             observation = self._attempt(folder, dict(job, taken={}, is_witnessed=False))
             if observation is not None:
                 return observation
-            folders.remove(folder)
+            self._clear(folder)
 
     def _attempt(self, folder: Path, job: Dict[str, Any]) -> Optional[Dict[str, Any]]:
         """None if the run took imports from a zygote that a new interpreter would not have done so."""
@@ -54,7 +61,7 @@ class Supervisor:
         with ExitStack() as held:
             parent = held.enter_context(self._zygotes.zygote_for(job))
             path: List[Node] = []
-            own = None if parent.environment else str(folder / "env")
+            own = None if parent.environment else str(self._environment_folder(folder) / "env")
             if own:
                 origins = environments.create(own, job, job["copied"])
                 if job["sham"]:
@@ -73,12 +80,12 @@ class Supervisor:
                 # A living cell adopts its own orphans, so ours are all from cells that have ended.
                 with self._sweeping:
                     processes.kill_children(spare=self._bare_pid)
-            seconds = time.monotonic() - started
-            if job["shares_imports"] and not self._imports.accepts(job, folder, ending, seconds):
+            seconds, notes = time.monotonic() - started, notes_in(folder)
+            if job["shares_imports"] and not self._imports.accepts(job, notes, ending, seconds):
                 return None
         prefixes = [own or parent.environment, *(node.environment for node in path), *job["layers"]]
         sites = [os.path.join(prefix, environments.SITE) for prefix in prefixes if prefix]
-        roots = [*sites, *sys.path, str(folder / "work"), str(folder)]
+        roots = [*sites, *sys.path, str(folder / "work"), str(folder), str(self._environment_folder(folder))]
         return dict(
             watch.gather(child, ending, folder, roots),
             files=folders.written(folder, job, files_before) if job["writes"] else {},
@@ -88,7 +95,7 @@ class Supervisor:
             sites=sites,
             work=str(folder / "work"),
             shared=list(job["taken"]),
-            heavy_imports=heavy_imports(folder),
+            heavy_imports=worth_sharing(job, notes),
             was_held_up=was_held_up,
         )
 

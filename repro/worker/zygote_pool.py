@@ -99,7 +99,7 @@ class Zygote:
         with self._starting:
             if self._child is None:
                 if job is not None:
-                    self.environment = os.path.abspath(tempfile.mkdtemp(prefix="env-", dir="."))
+                    self.environment = os.path.abspath(tempfile.mkdtemp(prefix="env-", dir=environments.FOLDER))
                     environments.create(self.environment, job)
                     environments.freeze(self.environment)
                 variables = job["variables"] if job else {}

@@ -1,24 +1,30 @@
 """`bisect`: the release or commit at which a verdict changes."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import takewhile
 from typing import Self
 
 from packaging.requirements import Requirement
 
 from repro.judging.bisection import Bisection, bisect
-from repro.judging.search import USABLE, Boundary, Probe, narrow, usable_ends
+from repro.judging.search import USABLE, Boundary, Probe, first_probes, narrow, usable_ends
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.reproduction import Reproduction
 from repro.model.results import CaseInfo, CellResult, Culprit
+from repro.model.revision import Revision
 from repro.planning import releases
 from repro.planning.constraints import alike, alternatives, merged
 from repro.running.runner import Runner
 from repro.sources.checkouts import Checkout
 from repro.sources.git import Repository
 from repro.support import progress
+from repro.support.parallel import in_parallel
+from repro.support.single_flight import SingleFlight
 from repro.workflows.blame import blamed_for
 from repro.workflows.changes import installed_code
 from repro.workflows.reproductions import Named, chosen
@@ -70,15 +76,23 @@ def among_commits(
         progress.say(f"{base[:12]} is not an ancestor of {head[:12]}, so the search starts from their merge base")
         base = fork or base
     path = repository.path_between(base, head)
-    reproduction = chosen(named, checkout.revisions(head)[0].name, flags, checkout.revisions(base, head))
-    sampler = _sampler_for(runner, reproduction, checkout, base, head, flags)
+    ends = checkout.revisions(head, base)[::-1]
+    reproduction = chosen(named, ends[1].name, flags, ends)
+    sampler = _sampler_for(runner, reproduction, checkout, path, ends, flags)
 
     @cache
     def identity(commit: str) -> object:
         environment = sampler.plan(commit, sampler.constraints)[0].environment
         return commit if environment.refusal else installed_code(runner, environment)
 
-    found = bisect(path, sampler, identity, partial(_through_merges, repository, runner.slots), least_rounds)
+    def locate(line: Sequence[str], probe: Probe) -> Boundary:
+        def read_together(commits: Sequence[str]) -> Sequence[str]:
+            in_parallel(identity, commits)
+            return probe(commits)
+
+        return _through_merges(repository, runner.slots, line, read_together)
+
+    found = bisect(path, sampler, identity, locate, least_rounds)
     return Finding.of(
         found,
         sampler,
@@ -89,13 +103,25 @@ def among_commits(
 
 
 def _sampler_for(
-    runner: Runner, reproduction: Reproduction, checkout: Checkout, base: str, head: str, flags: Constraints
+    runner: Runner,
+    reproduction: Reproduction,
+    checkout: Checkout,
+    path: Sequence[str],
+    ends: Sequence[Revision],
+    flags: Constraints,
 ) -> Sampler:
     """Every commit gets the base's packages as far as it admits them, so that neighbours differ by the commit alone.
 
     Of the base's environments, it is the first in which both ends run."""
-    matrix, planner = runner.catalogue.matrix, runner.planner
-    revision = cache(lambda commit: checkout.revisions(commit)[0])
+    matrix, planner, base, head = runner.catalogue.matrix, runner.planner, path[0], path[-1]
+    revisions: SingleFlight[str, Revision] = SingleFlight()
+
+    def revision(commit: str) -> Revision:
+        return (
+            ends[commit == head]
+            if commit in (base, head)
+            else revisions.get(commit, lambda: checkout.revisions(commit)[0])
+        )
 
     def plan(commit: str, constraints: Constraints) -> list[Cell]:
         model = planner.environment(revision(base), constraints)
@@ -110,12 +136,36 @@ def _sampler_for(
     constraints = merged(matrix, reproduction, flags, [revision(head).name])
     for alternative in alternatives(matrix, reproduction, revision(base), constraints):
         sampler = Sampler(runner, alternative, plan)
-        verdicts = sampler.prepare([base, head])
+        with _installing(sampler, [base, head, *first_probes(path, runner.slots)]):
+            verdicts = sampler.prepare([base, head])
         sampler.constraints = sampler.trials[base].constraints
         tried.append((sum(verdict in USABLE for verdict in verdicts), sampler))
         if all(verdict in (*USABLE, "n/a") for verdict in verdicts):
             break
     return max(tried, key=lambda pair: pair[0])[1]
+
+
+@contextmanager
+def _installing(sampler: Sampler, commits: Sequence[str]) -> Iterator[None]:
+    """The first runs mostly wait for one import, so another core gets as many of these ready as it can meanwhile."""
+    runner, is_over = sampler.runner, threading.Event()
+
+    def install() -> None:
+        # A run of that commit tells of a failure.
+        with suppress(Exception):
+            for commit in takewhile(lambda _: not is_over.is_set(), commits):
+                environment = sampler.plan(commit, sampler.constraints)[0].environment
+                if environment.refusal or not environment.stack.preload:
+                    return
+                runner.install_ahead(environment)
+                installed_code(runner, environment)
+
+    if runner.slots > 1:
+        threading.Thread(target=install, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 def _through_merges(repository: Repository, width: int, line: Sequence[str], probe: Probe) -> Boundary:

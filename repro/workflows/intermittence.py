@@ -1,8 +1,7 @@
 """Keeps one lucky run from looking like a fix, in a table of releases that each ran once."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 
 import msgspec
 
@@ -23,7 +22,8 @@ def confirmed(
 
     def sample(cells: Sequence[Cell]) -> list[str]:
         names = ", ".join(dict.fromkeys(cell.environment.subject.id for cell in cells))
-        results = runner.run([cell.again(len(runs[cell])) for cell in cells], f"repeating {names}")
+        seeds = {cell: count(len(runs[cell])) for cell in cells}
+        results = runner.run([cell.again(next(seeds[cell])) for cell in cells], f"repeating {names}")
         for cell, result in zip(cells, results, strict=True):
             runs[cell].append(result)
         return [result.verdict for result in results]
@@ -39,7 +39,7 @@ def confirmed(
         while doubted := passing(passes):
             sample(doubted)
         boundary = _last_boundary({cell: _verdict(seen) for cell, seen in runs.items()})
-        is_steady = boundary is None or repeats.confirms(partial(sample, boundary))
+        is_steady = boundary is None or repeats.confirms(sample, *boundary)
         if boundary is None or (is_steady and (passes > 1 or all(run.verdict == "bug" for run in runs[boundary[0]]))):
             return [combined(seen) for seen in runs.values()], boundary
     unsure = "it passed, but the bug shows too seldom on other releases to call it gone"
@@ -72,9 +72,9 @@ def _verdict(runs: Sequence[CellResult]) -> str:
 
 def combined(runs: Sequence[CellResult]) -> CellResult:
     shown = repeats.most_telling(runs)
-    count = sum(run.verdict == shown.verdict for run in runs)
+    alike = sum(run.verdict == shown.verdict for run in runs)
     return (
         shown
-        if count == len(runs)
-        else msgspec.structs.replace(shown, detail=f"in {count} of {len(runs)} runs: {shown.detail}")
+        if alike == len(runs)
+        else msgspec.structs.replace(shown, detail=f"in {alike} of {len(runs)} runs: {shown.detail}")
     )

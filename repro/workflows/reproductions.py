@@ -1,11 +1,9 @@
 """What the REPRODUCTION of a command line means."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
-
-from packaging.requirements import Requirement
+from typing import Protocol, runtime_checkable
 
 from repro.catalogue.case import Case
 from repro.catalogue.cases import Catalogue
@@ -15,12 +13,9 @@ from repro.model.reproduction import Reproduction
 from repro.model.revision import Revision
 from repro.running.runner import Runner
 from repro.sources.script_files import Trust
-from repro.sources.scripts import Script, check_pattern, check_readable, holds_tests, read_script
+from repro.sources.scripts import check_pattern, check_readable, holds_tests, read_script
 from repro.sources.tests import read_tests
-from repro.support.errors import ReproError, UsageError
-from repro.workflows.following import releases_to_search
-from repro.workflows.reading import Reading
-from repro.workflows.reproducing import Search
+from repro.support.errors import UsageError
 
 _ISSUE_SUFFIXES = (".md", ".markdown", ".txt", ".log", ".ipynb")
 
@@ -31,8 +26,11 @@ class Named(Protocol):
     def about(self, library: str, varies: Sequence[str] = ()) -> Reproduction: ...
 
 
-class NothingToRun(ReproError):
-    pass
+@runtime_checkable
+class Searched(Protocol):
+    """An issue, which is first reproduced."""
+
+    def reproduced(self, library: str, flags: Constraints, revisions: Sequence[Revision]) -> Reproduction: ...
 
 
 class DistilledCase(UsageError):
@@ -65,42 +63,8 @@ class NamedCases:
         )
 
 
-@dataclass(frozen=True)
-class NamedIssue:
-    """Which of its code and which environment show the bug has to be found out by running them."""
-
-    reading: Reading
-
-    def about(self, library: str, varies: Sequence[str] = ()) -> Reproduction:
-        """Its likeliest form, with nothing run."""
-        newest = releases_to_search(self.reading, Requirement(library))[-1]
-        return self.best_of(Search(self.reading, Constraints()), newest)
-
-    def best_of(self, search: Search, revision: Revision) -> Script:
-        if search.shown and not search.shown.is_through_noise:
-            return search.shown.candidate.script
-        # A change may mend just the part that varies, so noise is not set aside here.
-        ran = [run.candidate for run in search.runs if run.result.versions and not run.is_through_noise]
-        candidates = ran or self.reading.candidates(revision)
-        if not candidates or not candidates[0].draft.runs_something:
-            raise NothingToRun("The issue has no code that can run. Ask the reporter for a complete script.")
-        script = candidates[0].script
-        # With no symptom to look for, it is judged as any script is.
-        is_definite = script.rules.reported and script.rules.reported.is_definite
-        return script if is_definite else replace(script, rules=replace(script.rules, reported=None))
-
-
 def chosen(named: Named, library: str, flags: Constraints, revisions: Sequence[Revision] = ()) -> Reproduction:
-    """An issue is first reproduced: on one of the revisions, or else on a release."""
-    if not isinstance(named, NamedIssue):
-        return named.about(library)
-    search, offered = Search(named.reading, flags), revisions or releases_to_search(named.reading, Requirement(library))
-    if not revisions:
-        search.among_releases(offered)
-    for revision in revisions:
-        if not search.shown:
-            search.on(revision)
-    return named.best_of(search, offered[-1])
+    return named.reproduced(library, flags, revisions) if isinstance(named, Searched) else named.about(library)
 
 
 def is_file(text: str) -> bool:
@@ -118,6 +82,10 @@ def is_issue(catalogue: Catalogue, text: str) -> bool:
 
 def read_reproduction(runner: Runner, text: str, match: str | None, listed: Sequence[Path], trust: Trust) -> Named:
     if is_issue(runner.catalogue, text):
+        # A script's answer does not wait for all that reads an issue to be imported.
+        from repro.workflows.named_issue import NamedIssue
+        from repro.workflows.reading import Reading
+
         check_pattern(match)
         return NamedIssue(Reading(runner, read_issue(text), match, listed))
     if is_file(text):

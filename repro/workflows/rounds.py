@@ -1,6 +1,7 @@
 """Pairs the cells of two revisions, and runs a pair again when asked."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from repro.judging.comparison import Pair
 from repro.model.cells import Cell
@@ -28,8 +29,11 @@ class Rounds:
         ]
 
     def __call__(self, pairs: Sequence[Pair]) -> None:
-        cells = [cell.again(len(pair.before)) for pair in pairs for cell in self._cells[pair]]
-        results = iter(self.runner.run(cells, f"round {len(pairs[0].before) + 1} of {pairs[0].name}"))
+        """A round for each time that a pair is named."""
+        counters = {pair: count(len(pair.before)) for pair in pairs}
+        seeds = [next(counters[pair]) for pair in pairs]
+        cells = [cell.again(seed) for pair, seed in zip(pairs, seeds, strict=True) for cell in self._cells[pair]]
+        results = iter(self.runner.run(cells, f"repeating {pairs[0].name}"))
         for pair in pairs:
             pair.before.append(next(results))
             pair.after.append(next(results))

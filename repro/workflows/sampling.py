@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 from repro.model.cells import Cell
@@ -56,29 +57,33 @@ class Sampler:
 
     def __call__(self, points: Sequence[str]) -> list[str]:
         self.prepare(points)
+        unread = {points.index(point) for point in self._unread.intersection(points)}
+        seeds = {point: count(max(1, len(self.runs.get(point, ())))) for point in points}
         again = {
-            point: [
-                self._again(cell, len(self.runs[point])) for cell in self.trials[point].cells if not cell.is_control
-            ]
-            for point in points
-            if point not in self._unread
+            place: self._again(point, next(seeds[point])) for place, point in enumerate(points) if place not in unread
         }
+        names = ", ".join(dict.fromkeys(points[place][:30] for place in again))
         cells = [cell for some in again.values() for cell in some]
-        results = iter(self.runner.run(cells, f"repeating {', '.join(point[:30] for point in again)}") if cells else [])
-        for point in points:
-            ran = [next(results) for _ in again[point]] if point in again else self.trials[point].results
+        results = iter(self.runner.run(cells, f"repeating {names}") if cells else [])
+        verdicts = []
+        for place, point in enumerate(points):
+            ran = [next(results) for _ in again[place]] if place in again else self.trials[point].results
             self.runs.setdefault(point, []).append(_telling(point, ran))
+            verdicts.append(self._verdict(self.runs[point][-1]))
         self._unread -= set(points)
-        return [self._verdict(self.runs[point][-1]) for point in points]
+        return verdicts
 
     def _cells(self, point: str, constraints: Constraints) -> list[Cell]:
         cells = self.plan(point, constraints)
         return ([cell for cell in cells if cell.name == self.watch.name] or cells[-1:]) if self.watch else cells
 
-    def _again(self, cell: Cell, seed: int) -> Cell:
+    def _again(self, point: str, seed: int) -> list[Cell]:
         """What is watched may be that the control fails."""
-        control = cell.control.again(seed) if cell.control and self.watch else cell.control
-        return replace(cell.again(seed), control=control)
+        return [
+            replace(cell.again(seed), control=cell.control.again(seed) if cell.control and self.watch else cell.control)
+            for cell in self.trials[point].cells
+            if not cell.is_control
+        ]
 
     def _verdict(self, result: CellResult) -> str:
         return self.watch.verdict(result) if self.watch else result.verdict

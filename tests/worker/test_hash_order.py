@@ -29,6 +29,7 @@ CAN_TELL = [
     "[*(TABLE.keys() & WORDS)]",
     "hash('a') % 2 == 0",
     "id(WORDS) < id(TABLE)",
+    "places = {id(one) for one in WORDS}\nprint(min(places) == id(WORDS[0]))",
     "sorted(WORDS, key=hash)",
     "max(set(WORDS), key=len)",
     "from collections import defaultdict\ngroups = defaultdict(set)",

@@ -67,13 +67,30 @@ INCIDENTAL = re.compile(r"(?m)0x[0-9a-f]+|^    raise .*\n")
 IS_FORKED = "import os, user, heavy\nprint('forked' if heavy.PID != os.getpid() else 'new')\n"
 
 
+# A package with compiled code, which knows whether other such code was loaded before it.
+NATIVE = """{parts}
+import importlib.util, os, shutil, sys, tempfile, _csv as own
+path = shutil.copy(own.__file__, tempfile.mkdtemp())
+sys.modules[__name__ + ".compiled"] = importlib.util.module_from_spec(importlib.util.spec_from_file_location("_csv", path))
+WAS_FIRST = not hasattr(os, "loaded")
+os.loaded = True
+"""
+
+
+def native(name, count):
+    files = {f"{name}/part{number}.py": "" for number in range(count)}
+    parts = "".join(f"import {name}.part{number}\n" for number in range(count))
+    return (*wheel(name, "1", files | {f"{name}/__init__.py": NATIVE.format(parts=parts)}), "2018-01-01")
+
+
 @pytest.fixture(scope="module")
 def served():
     users = [
         (*wheel("user", version, {"user.py": code + REST}, ["heavy"]), f"2018-02-0{version}")
         for version, code in RELEASES.items()
     ]
-    with Index([*toy_wheels(), (*wheel("heavy", "1", HEAVY), "2018-01-01"), *users]) as index:
+    compiled = [native("one", 25), native("other", 25), native("light", 0)]
+    with Index([*toy_wheels(), (*wheel("heavy", "1", HEAVY), "2018-01-01"), *users, *compiled]) as index:
         yield index
 
 
@@ -95,6 +112,15 @@ def test_no_script_can_tell(project, name, python):
     project.write("bug.py", SCRIPTS[name])
     project.write("plugin.py" if name == "has_a_module_beside_it" else "other.py", "")
     assert answered(project, f"--python={python}") == answered(project, f"--python={python}", "--fresh")
+
+
+@pytest.mark.parametrize("first", ["other", "light"])
+def test_native_code_is_loaded_in_the_scripts_own_order(project, first):
+    def verdicts(imports):
+        project.write("bug.py", f"import {imports}\nassert one.WAS_FIRST\n")
+        return {verdict for _, verdict, _, _ in answered(project, "--with=one", f"--with={first}")[0]}
+
+    assert (verdicts(f"one, {first}"), verdicts(f"{first}, one")) == ({"pass"}, {"bug"})
 
 
 def test_imports_are_shared_unless_that_is_turned_off(project):
