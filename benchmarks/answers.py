@@ -71,16 +71,22 @@ def main(rounds: int, only: Sequence[str], as_json: bool) -> None:
 
 
 def _timed(label: str, contest: Contest, rounds: int) -> dict[str, float]:
-    """The first round is not timed. It fills the caches, and gives the answers."""
-    if (answer := contest.ours()) != (theirs := contest.peer()):
-        sys.exit(f"{label}: we answer {answer}, and the peer {theirs}.")
+    """The first round only fills the caches. The answers must agree in every round."""
     times = []
-    for _ in range(rounds):
+    for _ in range(1 + rounds):
         contest.prepare()
-        times.append([seconds(f"{label}, {who}", getattr(contest, who)) for who in ("ours", "peer", "least")])
-    ours, peer, least = map(statistics.median, zip(*times, strict=True))
+        answers: list[object] = []
+        works = {who: partial(_noting, answers, getattr(contest, who)) for who in ("ours", "peer", "least")}
+        times.append([seconds(f"{label}, {who}", work) for who, work in works.items()])
+        if answers[0] != answers[1]:
+            sys.exit(f"{label}: we answer {answers[0]}, and the peer {answers[1]}.")
+    ours, peer, least = map(statistics.median, zip(*times[1:], strict=True))
     figures = {"ours": ours, "peer": peer, "ratio": peer / ours, "limit": peer / least}
     return {name: round(figure, 2) for name, figure in figures.items()}
+
+
+def _noting(answers: list[object], work: Callable[[], object]) -> None:
+    answers.append(work())
 
 
 class _Bench:

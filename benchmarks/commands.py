@@ -1,4 +1,4 @@
-"""Times each command, warm, on a small and a large input. Prints a table in Markdown.
+"""Times the commands, warm, on a small and a large input. Prints a table in Markdown.
 
 python -m benchmarks.commands [--backend=NAME]... [WORD]...   only the rows whose name has one of the words
 """

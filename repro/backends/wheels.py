@@ -55,11 +55,16 @@ class WheelBuilder:
             raise BuildFailed(f"{artifact.name} has no wheel, and is needed for its own build")
 
         def cached() -> Artifact:
-            settings = (python, self._backend_name, _SCRIPT.read_bytes())
             is_refilled = self._may_refill and artifact.file == PROJECT
-            key = digest((artifact.sha256, *settings, *([refilling.__name__] if is_refilled else [])))
-            build = partial(self._build, artifact, python, [*building, artifact.name])
-            make = partial(self._refill_or, build, artifact, settings) if is_refilled else build
+            rules = [_SCRIPT, *([Path(refilling.__file__)] if is_refilled else [])]
+            settings = (python, self._backend_name, *(file.read_bytes() for file in rules))
+            key = digest((artifact.sha256, *settings))
+
+            def make(target: Path) -> None:
+                files = unpack.project_files(archives.fetch(self._cache, artifact))
+                build = partial(self._build, artifact, files, python, [*building, artifact.name], target)
+                self._refill_or(build, artifact, files, settings, target) if is_refilled else build()
+
             (path,) = self._cache.folder("builds", f"{artifact.name}-{key}", make).iterdir()
             return self._stored(artifact, path, self._completed(path, artifact) if artifact.editable else None)
 
@@ -69,16 +74,17 @@ class WheelBuilder:
         draft = Artifact(source.name, source.version, wheel.name, "")
         return archives.store(self._cache, draft, content or wheel.read_bytes())
 
-    def _refill_or(self, build: Callable[[Path], None], project: Artifact, settings: object, target: Path) -> None:
+    def _refill_or(
+        self, build: Callable[[], None], project: Artifact, files: refilling.Files, settings: object, target: Path
+    ) -> None:
         """Most commits change nothing that a build looks at, and a build takes longer than the script."""
-        files = unpack.project_files(archives.fetch(self._cache, project))
         key = ("wheel", refilling.build_inputs(files), settings)
         if earlier := archives.kept(self._cache, self._cache.recall(key, Artifact)):
             (target / earlier.name).write_bytes(
                 archives.zipped(refilling.refilled(dict(unpack.members(earlier)), files))
             )
             return
-        build(target)
+        build()
         (wheel,) = target.iterdir()
         if refilling.is_refillable(dict(unpack.members(wheel)), files):
             self._cache.keep(key, self._stored(project, wheel))
@@ -90,11 +96,12 @@ class WheelBuilder:
         whole = {place: content for name, content in files.items() if (place := under(root, packages, name))}
         return archives.zipped(whole | built) if whole.keys() - built.keys() else wheel.read_bytes()
 
-    def _build(self, artifact: Artifact, python: str, building: Sequence[str], target: Path) -> None:
+    def _build(
+        self, artifact: Artifact, contents: refilling.Files, python: str, building: Sequence[str], target: Path
+    ) -> None:
         """With today's build tools, as pip would; and if those have moved on, with the ones of that Python's time."""
         title = f"{artifact.name} {artifact.version[:12]}"
         progress.step(f"building {title} for Python {python}")
-        contents = unpack.project_files(archives.fetch(self._cache, artifact))
         try:
             checkout, system = settings_of(contents)
         except (ValueError, msgspec.DecodeError) as error:

@@ -4,17 +4,19 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
 LINE_LIMIT = 1000
 PARAGRAPH_LIMIT = 200
-PROMPT = re.compile(r"\s*(>>>|In \[\d+\]:)( |$)")
+PROMPT = re.compile(r"\s*(>>>(?=[A-Za-z(\[])|(>>>|In ?\[\d*\]:)( |$))")
 # Markdown only sees a fence at the start of a line.
 _LATE_FENCE = re.compile(r"(?m)^([^`\n]*[^\s`>*-])[ \t]*(```\w*)[ \t]*$")
 _QUOTE = re.compile(r"^ {0,3}> ?(?!>>)")
-_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$")
+_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$|^\s*prints\s*$")
+_FAILS = re.compile(r" (raises|fails|throws|crashes)\b")
 _CONTINUES = re.compile(r"(else|elif|except|finally|try)\b.*:$|[@#)\]}]|// |[!%]\w")
 _STATEMENTS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AugAssign, ast.Assert, ast.Raise, ast.Return, ast.Delete)
 _COMPOUND = (ast.For, ast.While, ast.If, ast.With, ast.FunctionDef, ast.ClassDef, ast.Break, ast.Continue, ast.Pass)
@@ -28,6 +30,7 @@ class Block(NamedTuple):
     """The words before it."""
     is_cut: bool = False
     """The post ends inside it."""
+    is_said_to_fail: bool = False
 
 
 def blocks_of(post: str) -> list[Block]:
@@ -51,9 +54,13 @@ def blocks_of(post: str) -> list[Block]:
             blocks.append(Block(first + token.content, "fenced", "" if first else info.lower(), lead, is_cut))
     blocks += _unfenced([_QUOTE.sub("", line) for line in lines[end:]])
     for children in (token.children for token in tokens if token.children):
-        leads = ["", *(child.content for child in children)]
-        pairs = zip(leads, children, strict=False)
-        blocks += [Block(child.content, "inline", lead=lead) for lead, child in pairs if child.type == "code_inline"]
+        leads = accumulate(children, lambda lead, child: lead if "break" in child.type else child.content, initial="")
+        tails = [*(child.content for child in children[1:]), ""]
+        blocks += [
+            Block(child.content, "inline", lead=lead, is_said_to_fail=bool(_FAILS.match(tail)))
+            for lead, child, tail in zip(leads, children, tails, strict=False)
+            if child.type == "code_inline"
+        ]
     return blocks
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from repro.issues.easing import eased
-from repro.issues.names import Importer, defined_and_missing
+from repro.issues.names import Importer, defined_and_missing, starred
 from repro.issues.remarks import states_a_wrong_value, tells_a_value
 from repro.issues.snippets import Snippet, echoing
 from repro.issues.tracebacks import Failure
@@ -40,9 +40,15 @@ def drafts_of(
     importer: Importer,
     is_one_program: bool = False,
     has_output: bool = False,
+    examples: Sequence[Snippet] = (),
 ) -> list[Draft]:
-    """Each comes eased first, and then as it was written, in case the bug needs what that takes away."""
-    groups = [snippets] if is_one_program else [*_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]), snippets]
+    """Each comes eased first, and then as it was written, in case the bug needs what that takes away.
+
+    `examples` must run together to show what the report does."""
+    each = list(_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]))
+    needed = {one.code for group in each if group[-1] in examples for one in group}
+    together = [one for one in snippets if one.code in needed]
+    groups = [snippets] if is_one_program else [together, *each, snippets]
     frames = [frame for failure in failures for frame in failure.frames]
     is_echoed = any(frame.function == "__repr__" for frame in frames)
     whole = {one.code: one for one in (_completed(_joined(group), importer, is_echoed) for group in groups if group)}
@@ -67,7 +73,7 @@ def _each_with_what_it_needs(snippets: Sequence[Snippet]) -> Iterator[list[Snipp
         group, missing = [snippet], set(defined_and_missing(snippet.code)[1])
         for earlier in reversed(snippets[:place]):
             defined, lacking = defined_and_missing(earlier.code)
-            if missing & defined:
+            if missing & defined or (missing and starred(earlier.code)):
                 group.insert(0, earlier)
                 missing = (missing - defined) | lacking
         yield group
@@ -117,11 +123,14 @@ def _value_for(name: str) -> str:
 
 
 def _completed(draft: Draft, importer: Importer, is_echoed: bool) -> Draft:
-    missing = sorted(defined_and_missing(draft.code)[1])
+    missing = importer.missing_in(draft.code)
     found = {name: _value_for(name) or importer.import_of(name, draft.code) for name in missing}
     if imports := [line for line in found.values() if line]:
         draft = draft.edited("\n".join([*imports, draft.code]), *(f"added `{line}`" for line in imports))
-    draft = draft._replace(undefined=tuple(name for name, line in found.items() if not line))
+    # What a star brings may make names as it runs.
+    draft = draft._replace(
+        undefined=tuple(name for name, line in found.items() if not line and not starred(draft.code))
+    )
     body, lines = syntax_tree(draft.code.encode()).body, draft.code.split("\n")
     for node in body:
         names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}.intersection(draft.undefined)

@@ -2,6 +2,7 @@
 
 import builtins
 import re
+import string
 import symtable
 import sys
 import warnings
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 from repro.catalogue.matrix import Matrix
+from repro.issues.exports import exported_by
 
 _GIVEN = {*dir(builtins), "__file__", "__annotations__"}
 # Reporters use these for variables more often than for the modules.
@@ -49,7 +51,12 @@ def defined_and_missing(code: str) -> tuple[frozenset[str], frozenset[str]]:
             if table is tables[0] or symbol.is_global():
                 defined.update([symbol.get_name()] if symbol.is_assigned() or symbol.is_imported() else [])
                 used.update([symbol.get_name()] if symbol.is_referenced() else [])
-    return frozenset(defined), frozenset(() if re.search(r"import +\*", code) else used - defined - _GIVEN)
+    return frozenset(defined), frozenset(used - defined - _GIVEN)
+
+
+def starred(code: str) -> list[str]:
+    """The modules of which it imports every name."""
+    return re.findall(r"from +([\w.]+) +import +\*", code)
 
 
 class Importer:
@@ -64,6 +71,7 @@ class Importer:
         """The report is about `packages`, which build on `needed`. `sources` gives the Python files of one."""
         self._searched = list(dict.fromkeys([*packages, *needed]))
         self._matrix, self._text, self._packages, self._sources = matrix, text, packages, cache(sources)
+        self._exports = cache(self._exported_by)
 
     def import_of(self, name: str, code: str) -> str | None:
         aliased = [package for package, rule in self._matrix.rules.items() if name in rule.imported_as]
@@ -77,13 +85,43 @@ class Importer:
         is_used_as_one = re.search(rf"\b{re.escape(name)}\.\w", code)
         if is_used_as_one and (is_a_module or (name in sys.stdlib_module_names and name not in _ALSO_VARIABLES)):
             return f"import {name}"
+        library = self._matrix.modules_of(self._packages[0])[0]
+        offered, attributes = self._exports(library), set(re.findall(rf"(?<![\w.]){re.escape(name)}\.(\w+)", code))
+        if name in offered and not (attributes and name.islower()):
+            return f"from {library} import {name}"
+        # A short name for the library.
+        if attributes and attributes <= offered and name[0] == library[0] and set(name) <= set(library):
+            return f"import {library} as {name}"
         homes = [module for module, names in _FROM_THE_STANDARD_LIBRARY.items() if name in names]
         # The message of an error often has the module's whole name.
         homes += re.findall(rf"module '([\w.]+)\.{re.escape(name)}'", self._text)
         # A package has a module or a function for most short words, such as `env` and `model`.
-        if not homes and (name[0].isupper() or "_" in name or name.endswith("s")):
+        if (
+            not homes
+            and (name[0].isupper() or "_" in name or name.endswith("s") or f"{name}(" in code)
+            and len(name) > 1
+        ):
             homes += (home for package in self._searched for home in _homes(name, self._sources(package)))
+        homes += self._alphabets(library) if len(name) == 1 else []
         return f"from {homes[0]} import {name}" if homes else None
+
+    def missing_in(self, code: str) -> list[str]:
+        """None, if a star may bring any name."""
+        offered = [self._exports(module) for module in starred(code)]
+        return sorted(defined_and_missing(code)[1].difference(*offered)) if all(offered) else []
+
+    def _exported_by(self, module: str) -> set[str]:
+        return exported_by(module, self._sources(self._packages[0]))
+
+    def _alphabets(self, library: str) -> list[str]:
+        """Its modules that have a symbol ready for each letter."""
+        files = self._sources(self._packages[0])
+        inner = (
+            file.removesuffix(".py").replace("/", ".")
+            for file, content in files.items()
+            if re.fullmatch(rf"{library}/\w+\.py", file) and re.search(rb"(?m)^[\w, ]*\bz\b[\w, ]*=", content)
+        )
+        return [module for module in inner if self._exports(module) >= set(string.ascii_lowercase)]
 
 
 def _homes(name: str, files: Mapping[str, bytes]) -> Iterable[str]:

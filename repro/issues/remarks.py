@@ -14,6 +14,13 @@ WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|w
 FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
 _LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]*\)|\[[-\d., ]*\]"
 _FORMERLY = re.compile(r"(?i)\b(old(er)?|previous\w*|before|formerly|used to|work-?around|fine)\b")
+_THE_PAST = re.compile(
+    r"(?i)\b(used to|formerly|previously|(old|older|previous|earlier) (behaviou?r|versions?|releases?|output)"
+    r"|(in|with|on|until|before) (\w+ )?v?\d+\.\d[\w.]*\b.{0,80}?\b(had|worked|returned|gave|printed|raised))\b"
+)
+_THE_PRESENT = re.compile(r"(?i)\b(now|but|however|since|after|whereas|current\w*|no longer|anymore)\b")
+_HEALTHY = re.compile(r"(?i)\b(works?|fine|correct(ly)?|as (\w+ ){0,2}expect(ed)?|sensible|ok(ay)?|work-?around)\b")
+_FAULTED = re.compile(r"(?i)\b(not|no|never|fail\w*|\w*errors?|wrong|should|would|bug)\b|n't")
 _EMPTY = {"tuple": "()", "list": "[]", "dict": "{}", "dictionary": "{}"}
 SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _COMMENTED_PRINT = re.compile(r"(?m)^[ \t]*print\(.*\)\s*(#.+(?:\n[ \t]*#.*)*)")
@@ -53,6 +60,18 @@ def is_a_wish(words: str) -> bool:
 
 def is_a_contrast(lead: str) -> bool:
     return is_a_wish(lead) or bool(_FORMERLY.search(lead))
+
+
+def is_the_past(lead: str) -> bool:
+    """Whether they introduce what an older release did. In "it used to work, but now:" they do not."""
+    found = list(_THE_PAST.finditer(lead))
+    return bool(found) and not _THE_PRESENT.search(lead[found[-1].start() :])
+
+
+def is_healthy(lead: str) -> bool:
+    """Whether they introduce what works already, to set the fault off against it."""
+    found = list(_HEALTHY.finditer(lead))
+    return bool(found) and not (_THE_PRESENT.search(lead[found[-1].end() :]) or _FAULTED.search(lead))
 
 
 def tells_a_value(comment: str) -> bool:

@@ -8,17 +8,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from repro.issues.blocks import PROMPT, Block
-from repro.issues.remarks import is_a_contrast
+from repro.issues.remarks import is_a_contrast, is_the_past
 from repro.sources.imports import syntax_tree
 
 SIZE_LIMIT = 2**18
 REPAIRS = 8
+_PYTHON = ("", "python", "py", "python3", "pycon")
 _OTHER_LANGUAGES = ("c", "cpp", "diff", "dockerfile", "ini", "json", "log", "toml", "xml", "yaml", "yml")
 _TRACEBACK = re.compile(r'Traceback \(most recent|^\W*File "[^"]+", line \d|^-{20,}$|^[\w.]+(Error|Exception): ')
 _SHELL = re.compile(r"\s*([!%]+[A-Za-z]|\$ )|(sudo|pip3?|python[\d.]*|conda|cd|export|apt|apt-get|git|uv) +[-\w./\"']")
 _SLASHES = re.compile(r"^(\s*)// (?=[A-Za-z]+,? [A-Za-z]|.* is )")
 _NUMBERED = re.compile(r"\s*\d{1,4}[:|]?( |$)")
 _OLD_PRINT = re.compile(r"^(\s*)print +([^(\s][^#]*?),?\s*$")
+_ASKS_A_VERSION = re.compile(r"__version__|sys\.version|show_versions")
+_ANNOUNCEMENT = re.compile(r"(?i)\W*(actual )?(outputs?|results?|prints|gives|returns) ?:\s*")
 _MORE = re.compile(r"\s*\.\.\.:?( |$)")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''", "\u200b")
 _SHORT_BLOCKS = ("if", "elif", "else", "try", "except", "finally")
@@ -44,20 +47,32 @@ def snippet_in(block: Block) -> Snippet | None:
     elif (end := next((place for place, line in enumerate(lines) if _TRACEBACK.search(line)), None)) is not None:
         lines = lines[:end]
         edits.append("left out the traceback after the code")
+    elif (end := next((place for place, line in enumerate(lines) if _ANNOUNCEMENT.fullmatch(line)), 0)) and (
+        not lines[end].lstrip().startswith("#")
+    ):
+        lines, output = lines[:end], lines[end + 1 :]
+        edits.append("left out the output after the code")
+    if lines and lines[0].strip() in _PYTHON[1:]:
+        lines = lines[1:]
     if all(numbers := [_NUMBERED.match(line) for line in lines if line.strip()]) and len(numbers) > 2:
         lines = [line[(found.end() if (found := _NUMBERED.match(line)) else 0) :] for line in lines]
         edits.append("left out the numbers of the lines")
-    if block.language not in ("", "python", "py", "python3", "pycon"):
+    if block.language not in _PYTHON:
         edits.append(f"read a block that is marked {block.language[:20]} as Python")
     edits += [f"left out `{line.strip()[:60]}`" for line in lines if _SHELL.match(line)]
     edits += ["made comments of the lines that start with //"] if any(map(_SLASHES.match, lines)) else []
     lines = [_SLASHES.sub(r"\1# ", _without_shell(line)) for line in lines]
-    for _ in range(REPAIRS):
+    for repairs in range(REPAIRS):
         code = textwrap.dedent("\n".join(lines)).strip("\n")
         lines, error = code.split("\n"), _syntax_error(code)
         if error is None:
             is_code = any(is_typed or _acts(statement) for statement in syntax_tree(code.encode()).body)
-            snippet = Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output), is_a_contrast(block.lead))
+            is_code = is_code or (block.is_said_to_fail and re.search(r"\w\([^)]", code) is not None)
+            # A line of a drawing or a table may parse by chance.
+            is_code = is_code and (not repairs or re.search(r"\(|import ", code) is not None)
+            # What a session shows is weighed with the others.
+            is_right = is_the_past(block.lead) or (not output and is_a_contrast(block.lead))
+            snippet = Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output), is_right)
             return snippet if is_code else None
         place = min((error.lineno or 1) - 1, len(lines) - 1)
         if code != code.translate(_TYPOGRAPHY):
@@ -96,14 +111,14 @@ def _typed_in(lines: Sequence[str]) -> tuple[list[str], list[str]]:
             entries.append(([line[prompt.end() :]], []))
         elif entries and (more := _MORE.match(line)) and not entries[-1][1]:
             entries[-1][0].append(line[more.end() :])
-        elif entries and line.strip():
+        elif entries and line.strip() and not line.lstrip().startswith("# "):
             entries[-1][1].append(re.sub(r"^Out\[\d+\]: ?", "", line))
     code, output = [], []
     for typed, shown in entries:
         statement, has_failed = "\n".join(typed), any(map(_TRACEBACK.search, shown))
         is_echoed = shown and (not has_failed or any("in __repr__" in line for line in shown))
         code += (echoing(statement) if is_echoed else statement).split("\n")
-        output += [] if has_failed else shown
+        output += [] if has_failed or _ASKS_A_VERSION.search(statement) else shown
     return code, output
 
 

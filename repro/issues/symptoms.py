@@ -4,30 +4,25 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from repro.issues.blocks import Block
+from repro.issues.outputs import Pieces, outputs_in
 from repro.issues.places import Packages
 from repro.issues.remarks import (
     FACT,
     SENTENCE_END,
     WISH,
     failing_lines,
-    is_a_wish,
+    is_healthy,
+    is_the_past,
     values_in_comments,
     values_in_sentences,
 )
-from repro.issues.snippets import Snippet
 from repro.issues.tracebacks import Failure, Report
 from repro.judging import printed
-from repro.judging.reported import LastFrame, Reported, ReportedError, ReportedOutput, message_pattern
+from repro.judging.reported import LastFrame, Reported, ReportedError, message_pattern
 
 ERROR_LIMIT = 20
 _WISHED_ERROR = re.compile(r"\b(?:[Ss]hould|[Ee]xpect\w*|instead of|rather than)\b[^.]{0,60}?\b([A-Z]\w{0,60}Error)\b")
-_IN_A_SENTENCE = re.compile(r"(?i)\b(prints?|printed|outputs?|returns?|gives?( me)?|get|got|shows?|actual\w*)\W*$")
 _WARNING = re.compile(r"(?<![A-Za-z])([A-Z]\w*Warning): (?:\x1b\[\d+m|\[\d+m)?(?:WARN: )?(.+)")
-_NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
-_WARNED = re.compile(r"(?m)^.*:\d+: \w*Warning: .*(\n  .*)?")
-_ABOUT_THE_MACHINE = re.compile(r"(?i)^\W*(system info|versions\W*$)|\bpip (freeze|list)\b")
-_VERSION_LINE = re.compile(r"\W*[A-Za-z][\w -]{0,40}[:= ]+v?\d+\.\d+\.\d")
 # People quote these without their type.
 _PYTHONS_OWN = {
     "AttributeError": r"(?:module '[\w.]{1,200}'|'\w{1,80}' object) has no attribute '\w{1,80}'",
@@ -39,13 +34,23 @@ _OBSERVED = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs?|returns?
 _DOCUMENTED = re.compile(r"(?i)\b(doc\w*|according|says|paper|used to|previous\w*|before|older)\b")
 _CHAINED = re.compile(r"was the direct cause of|another exception occurred")
 _NOT_INSTALLED = re.compile(r"\bsays (?:that )?\W?(\w+) is not installed")
+_EXPECTED = re.compile(r"(?i)\W*expected (results?|output|outcome)\W*")
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
+
+
+def about_the_fault(text: str, pieces: Pieces) -> str:
+    """Without the blocks that show an exception as the right behaviour."""
+    for block, snippet in pieces:
+        is_right = _EXPECTED.fullmatch(block.lead) or (is_healthy(block.lead) and snippet and len(pieces) > 1)
+        if block.kind == "fenced" and (is_right or is_the_past(block.lead)):
+            text = text.replace(block.text, "\n")
+    return text
 
 
 def reported_in(
     text: str,
     report: Report,
-    pieces: Sequence[tuple[Block, Snippet | None]],
+    pieces: Pieces,
     packages: Packages,
     code: str,
 ) -> Reported:
@@ -70,10 +75,12 @@ def reported_in(
     # Logs are full of warnings that are not the point.
     warned = _WARNING.findall(text) if "warn" in text.strip().partition("\n")[0].lower() else []
     told = [*values_in_comments(code), *values_in_sentences(prose, code)]
-    outputs = [*_outputs(pieces), *(one.output for one in told if one.is_sure)]
+    shown = outputs_in(pieces)
+    outputs = [*shown.sure, *(one.output for one in told if one.is_sure)]
+    hinted = [*shown.hinted, *(one.output for one in told if not one.is_sure)]
     return Reported(
         outputs=tuple(output for output in outputs if printed.says_something(output.wrong)),
-        hinted=tuple(one.output for one in told if not one.is_sure and printed.says_something(one.output.wrong)),
+        hinted=tuple(output for output in hinted if printed.says_something(output.wrong)),
         failing_lines=failing_lines(prose, code),
         warnings=tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warned[:ERROR_LIMIT]),
         prose=" ".join(" ".join([prose, *comments]).replace("`", "").split()),
@@ -92,7 +99,10 @@ def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Ite
             place = packages.place_of(last.path)
             own_line = None if place.is_certain else last.source if last.source in lines else ""
             file = "/".join(place.file.split("/")[-2:])
-            yield ReportedError(failure.type, failure.message, file, last.function, own_line)
+            passed = (packages.place_of(frame.path) for frame in failure.frames)
+            # A package may keep its code in a private twin of its module.
+            modules = frozenset(one.file.partition("/")[0].lstrip("_") for one in passed if one.is_certain)
+            yield ReportedError(failure.type, failure.message, file, last.function, own_line, last.line, modules)
         # A title repeats the message, and the traceback then says where.
         elif (message := failure.message.partition("\n")[0]) and failure.type not in traced:
             is_quoted = message[-1] in "'\"" and len(re.findall(r"""(?<!\w)['"]|['"](?!\w)""", message)) % 2
@@ -117,30 +127,3 @@ def _untyped(text: str) -> Iterator[ReportedError]:
         yield from (ReportedError(kind, message) for message in dict.fromkeys(re.findall(pattern, text)))
     for module in dict.fromkeys(_NOT_INSTALLED.findall(text)):
         yield ReportedError("ModuleNotFoundError", f"No module named '{module}'")
-
-
-def _outputs(pieces: Sequence[tuple[Block, Snippet | None]]) -> Iterator[ReportedOutput]:
-    shown = [block for block, snippet in pieces if not snippet and block.kind in ("fenced", "output")]
-    shown = [block for block in shown if not _describes_the_machine(block) and "most recent call" not in block.text]
-    wished = [_lines(block) for block in shown if is_a_wish(block.lead)]
-    for block in shown:
-        if not is_a_wish(block.lead) and (wrong := _lines(block)) not in wished:
-            yield ReportedOutput(wrong, next((right for right in wished if len(right) == len(wrong)), ()))
-    for _, snippet in pieces:
-        if snippet and snippet.output:
-            yield ReportedOutput(printed.lines_in(_WARNED.sub("", snippet.output)), is_scattered=True)
-    for block, _ in pieces:
-        clause = re.split(r"[.,;] ", block.lead)[-1]
-        if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not is_a_wish(clause):
-            yield ReportedOutput(printed.lines_in(block.text))
-
-
-def _describes_the_machine(block: Block) -> bool:
-    lines = [line for line in block.text.split("\n") if line.strip()]
-    is_a_list = len(lines) > 1 and 2 * sum(bool(_VERSION_LINE.match(line)) for line in lines) > len(lines)
-    return is_a_list or bool(_ABOUT_THE_MACHINE.search(block.lead))
-
-
-def _lines(block: Block) -> printed.Lines:
-    kept = "\n".join(line for line in block.text.rstrip().split("\n") if not _NOT_PRINTED.match(line))
-    return printed.lines_in(kept + (printed.ANY if block.is_cut else ""))

@@ -79,6 +79,11 @@ class ReportedError:
     function: str = ""
     own_line: str | None = None
     """Set if that frame may be the reporter's own code. Empty if the script does not have its line."""
+    line: int = 0
+    """Of that frame."""
+    modules: frozenset[str] = frozenset()
+    """The installed top-level ones that the traceback passes through."""
+    is_through_subject: bool = False
     is_cut: bool = False
     """The text breaks off in the message, perhaps within a word."""
     may_be_a_cause: bool = False
@@ -90,6 +95,13 @@ class ReportedError:
         return pattern.removesuffix(r"\b") if self.is_cut else pattern
 
     def is_shown_by(self, event: Event, where: Circumstances) -> bool:
+        if self.is_through_subject and not where.passes_subject:
+            return False
+        if LastFrame(self.file, self.function, self.line, self.type).raised(event) and self._has_shape(event.message):
+            return True
+        # The message of an assertion often holds values that are the reporter's alone.
+        if self.type == event.type == "AssertionError" and self.own_line and self.own_line == where.own_line:
+            return True
         # A message that is quoted without its traceback may be any of a chain.
         chain = [event, *([] if self.file else event.causes)]
         has_words = any(one.type == self.type and self._has_words(one.message.strip()) for one in chain)
@@ -106,6 +118,10 @@ class ReportedError:
             return True
         # In a sentence, or at the end of a log, more words may follow the message.
         return len(message) >= SHORTEST_TELLING // 2 and re.match(rf"{re.escape(message)}\W", self.message) is not None
+
+    def _has_shape(self, message: str) -> bool:
+        """On the very line of the report, even stock wording may have other numbers."""
+        return re.sub(r"\d+", "0", message.strip()) == re.sub(r"\d+", "0", self.message)
 
     def _has_place(self, event: Event, where: Circumstances) -> bool:
         if not self.file:

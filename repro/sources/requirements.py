@@ -23,6 +23,8 @@ _ELSEWHERE = re.compile(
     r"|[^#\s][^#\n]*#egg=([\w.-]+))"
 )
 _PIP_INSTALL = re.compile(r"\bpip3? install +([^\n&|;`#]{1,1000})")
+_AFTER_WORDS = re.compile(r"(?i)(?<![-\w])(?!(sudo|uv|run|then|do) $)[a-z]+,? $")
+_WORDS_FOLLOW = re.compile(r" (an?|and|as|but|for|from|in|is|it|on|or|so|the|then|to|was|which|with) .*")
 _TAKES_A_VALUE = re.compile(
     r"-[cefirt]|--(.*(url|links|host|binary|version)|constraint|editable|requirement|target|group)"
 )
@@ -39,14 +41,17 @@ def requirement(text: str, place: str) -> Requirement:
 
 
 def pip_installs(text: str) -> list[Requirement]:
-    """What the `pip install` commands in the text name on the index."""
-    found = []
-    for arguments in _PIP_INSTALL.findall(text.replace("\\\n", " ")):
+    """What the `pip install` commands in the text name on the index. Most words of a sentence are packages too."""
+    found, text = [], text.replace("\\\n", " ")
+    for command in _PIP_INSTALL.finditer(text):
+        is_in_a_sentence = _AFTER_WORDS.search(text[max(0, command.start() - 40) : command.start()])
+        arguments = _WORDS_FOLLOW.sub("", f" {command[1]}")
         words = [word.strip("\"'") for word in re.findall(r""""[^"]*"|'[^']*'|\S+""", arguments)]
         for before, word in pairwise(["", *words]):
             with suppress(InvalidRequirement):
                 if not _TAKES_A_VALUE.fullmatch(before) and not re.search(r"\.(txt|whl|gz|zip)$|@", word):
-                    found.append(parsed(word))
+                    need = parsed(word)
+                    found += [need] if need.specifier or need.extras or not is_in_a_sentence else []
     return found
 
 

@@ -8,18 +8,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from repro.issues.blocks import blocks_of
 from repro.issues.drafts import Draft, drafts_of
 from repro.issues.library import Involved, involved_packages
 from repro.issues.names import Importer, defined_and_missing
+from repro.issues.outputs import outputs_in
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages
 from repro.issues.release_files import Sources
 from repro.issues.snippets import Snippet, snippet_in
 from repro.issues.stated import on_the_index, stated_python, stated_versions, unnamed_versions
-from repro.issues.symptoms import reported_in
+from repro.issues.symptoms import about_the_fault, reported_in
 from repro.issues.threads import Issue
 from repro.issues.tracebacks import parse
 from repro.issues.versions import identify
@@ -27,6 +29,7 @@ from repro.judging import printed
 from repro.judging.reported import Reported
 from repro.model.artifacts import Release
 from repro.model.constraints import Constraints, parsed
+from repro.model.judgement import Judgement
 from repro.model.revision import Revision
 from repro.packages import archives, index, unpack
 from repro.packages.declarations import Declarations, declarations_of, without_marker
@@ -40,11 +43,12 @@ from repro.sources.script_files import ScriptFiles, Trust
 from repro.sources.scripts import Script, script_of
 from repro.support.errors import ReproError, UnknownPackage
 from repro.support.parallel import in_parallel
+from repro.support.single_flight import SingleFlight
 
 BLOCK_LIMIT = 500
 # Only a library's own wheel is searched for a name whose import is missing, and no heavy one.
 SEARCHED_BYTES = 30 * 2**20
-_NO_MODULE = re.compile(r"No module named '(\w+)")
+_SHOWS_WARNINGS = 'import warnings; warnings.simplefilter("default")'
 _NO_NAME = re.compile(r"(?:AttributeError: module|cannot import name \S+ from) '(\w+)(?:\.\w+)*\.(\w+)'")
 
 
@@ -61,6 +65,10 @@ class Reading:
         self._report = parse(lines_of(issue.text), self._matrix.message_appendix)
         blocks = [block for post in issue.posts for block in blocks_of(post)][:BLOCK_LIMIT]
         self._pieces = [(block, snippet_in(block)) for block in blocks]
+        self._fault = about_the_fault(issue.text, self._pieces)
+        self._symptoms: SingleFlight[str, Reported] = SingleFlight()
+        is_whole = self._fault == issue.text
+        self._faults_report = self._report if is_whole else parse(lines_of(self._fault), self._matrix.message_appendix)
 
     @cached_property
     def involved(self) -> list[Involved]:
@@ -92,14 +100,17 @@ class Reading:
         return []
 
     def reporters_releases(self, library: str) -> list[str]:
-        """Those that it states, or else some that its traceback fits, or else the newest of its day."""
+        """Those that it states; or else some that its traceback fits, and the newest of its day."""
         offered = self.releases(library)
         stated = stated_versions(self._matrix, self.issue.text, library) or unnamed_versions(self.issue.text)
         found = on_the_index(stated, [release.version for release in offered])[:3]
-        fitting = [] if found else self._fitting(library)
-        found = found or list(dict.fromkeys([*fitting[:1], *fitting[::-1]]))[:3]
+        if found:
+            return found
+        fitting = self._fitting(library)
         out = [one.version for one in offered if one.date <= self.issue.date and not Version(one.version).is_prerelease]
-        return found or (out[-1:] if self.issue.date else [])
+        # A traceback from a checkout fits some release only by chance.
+        likeliest = [*fitting[-1:], *out[-1:]] if self.issue.date else fitting[:1]
+        return list(dict.fromkeys([*likeliest, *fitting[::-1]]))[:3]
 
     def holding_its_modules(self, library: str, versions: Sequence[str], draft: Draft) -> list[str]:
         """Libraries put a version into the names of modules, and drop the old ones."""
@@ -122,11 +133,16 @@ class Reading:
         packages[1:1] = [name for name in needed if name in declared and name not in packages]
         importer = Importer(self._matrix, self.issue.text, packages, needed, lambda name: self._sources(name, revision))
         is_a_notebook = self.issue.notebook is not None
+        outputs, failures = outputs_in(self._pieces), self._faults_report.failures
         has_output = any(not snippet and block.kind in ("fenced", "output") for block, snippet in self._pieces)
-        drafts = drafts_of(self._snippets, self._report.failures, importer, is_a_notebook, has_output)
+        has_output = has_output or bool(outputs.sure or outputs.hinted)
+        examples = () if failures else outputs.examples
+        drafts = drafts_of(self._snippets, failures, importer, is_a_notebook, has_output, examples)
         module = self._matrix.modules_of(revision.name)[0]
         if drafts and not any(module in one.code for one in drafts) and self._is_a_plugin(revision.name):
             drafts += [drafts[0].edited(f"import {module}\n{drafts[0].code}", f"added `import {module}`")]
+        if drafts and any("DeprecationWarning" in one for one in self._reported(drafts[0]).warnings):
+            drafts += [drafts[0].edited(f"{_SHOWS_WARNINGS}\n{drafts[0].code}", f"added `{_SHOWS_WARNINGS}`")]
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
 
     def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
@@ -158,13 +174,14 @@ class Reading:
         options += [] if self.issue.date else [plain.changed(not_before=today())]
         yield from (option for place, option in enumerate(options) if option not in options[:place])
 
-    def with_what_is_missing(self, setting: Constraints, detail: str) -> Constraints:
+    def with_what_is_missing(self, setting: Constraints, stop: Judgement, versions: Mapping[str, str]) -> Constraints:
         """For a run that stopped short of the symptom: a known package, or an extra whose lack the library hides."""
-        if (found := _NO_MODULE.search(detail)) and (package := self._matrix.package_of(found[1])):
+        if package := self._matrix.package_of(stop.missing_module.partition(".")[0]):
             is_allowed = self._matrix.is_general(package) or package in self._matrix.known_modules.values()
             return setting.changed(optional=(*setting.optional, package)) if is_allowed else setting
-        if (found := _NO_NAME.search(detail)) and (package := self._matrix.package_of(found[1])):
-            return setting.changed(needs=(*setting.needs, f"{package}[{found[2]}]"))
+        if (found := _NO_NAME.search(stop.detail)) and (package := self._matrix.package_of(found[1])):
+            is_an_extra = canonicalize_name(found[2]) in self._declared(package, versions.get(package)).extras
+            return setting.changed(needs=(*setting.needs, f"{package}[{found[2]}]")) if is_an_extra else setting
         return setting
 
     @cached_property
@@ -191,14 +208,23 @@ class Reading:
         script = script_of(code, path, self._match, beside).about(revision.name)
         if self._listed and not notebook:
             script = script.with_files(self._listed)
-        reported = reported_in(self.issue.text, self._report, self._pieces, self._packages, draft.code)
         rules = replace(
             script.rules,
             reported=None
             if self._match or self.issue.is_a_script
-            else _on(reported, revision, is_the_reporters and not draft.is_a_contrast),
+            else _on(
+                self._reported(draft),
+                revision,
+                self._matrix.modules_of(revision.name),
+                is_the_reporters and not draft.is_a_contrast,
+            ),
         )
         return Candidate(replace(script, rules=rules, report=self.issue.report), draft)
+
+    def _reported(self, draft: Draft) -> Reported:
+        return self._symptoms.get(
+            draft.code, lambda: reported_in(self._fault, self._faults_report, self._pieces, self._packages, draft.code)
+        )
 
     def _module_meant_by(self, name: str) -> str:
         """For a name whose import the code leaves out. `gym` is gymnasium in a report that mentions that."""
@@ -241,7 +267,7 @@ class Reading:
     def _sources(self, package: str, revision: Revision) -> dict[str, bytes]:
         releases = [one for one in self.releases(package) if one.date <= (revision.date or "9")]
         release = revision.offer if package == revision.name and revision.release else next(reversed(releases), None)
-        if release is None or not release.files or self._matrix.is_general(package):
+        if release is None or not release.files or (self._matrix.is_general(package) and package != revision.name):
             return {}
         file = max(release.files, key=lambda one: one.is_wheel)
         if (index.size_of(file) or 0) > SEARCHED_BYTES:
@@ -251,11 +277,12 @@ class Reading:
         return {name: content for name, content in files if name.endswith(".py")}
 
 
-def _on(reported: Reported, revision: Revision, is_the_reporters: bool) -> Reported:
+def _on(reported: Reported, revision: Revision, modules: Sequence[str], is_the_reporters: bool) -> Reported:
     """Scripts print the library's version, which must not make the next release look fixed."""
     outputs = [
         replace(one, wrong=printed.lines_in("\n".join(one.wrong), revision.subject.id))
         for one in (*reported.outputs, *(reported.hinted if is_the_reporters else ()))
     ]
     kept = tuple(one for one in outputs if printed.says_something(one.wrong))
-    return replace(reported, outputs=kept, takes_hints=is_the_reporters)
+    errors = tuple(replace(one, is_through_subject=not one.modules.isdisjoint(modules)) for one in reported.errors)
+    return replace(reported, errors=errors, outputs=kept, takes_hints=is_the_reporters)

@@ -73,7 +73,9 @@ class Search:
             # Where all the neighbours of the reporter's release fail in one way, the release is not why.
             endings = {run.result.detail for run in self.runs if run.result.versions}
             is_stuck = own and place == NEIGHBOURS - 1 and len(endings - {""}) == len(endings) == 1
-            if self.shown or is_stuck or not self._is_worth_going_on():
+            # A name that the code uses may be found in another of the releases that the reporter may have.
+            has_more = self._is_worth_going_on() or (not self.runs and place + 1 < len(own))
+            if self.shown or is_stuck or not has_more:
                 return
 
     def on(self, revision: Revision, is_the_reporters: bool = False, is_thorough: bool = True) -> None:
@@ -111,7 +113,7 @@ class Search:
         """The reporter got further, so they had what this run stops on."""
         for _ in range(MOST_SUPPLIED if self.reading.is_contained else 0):
             script = run.candidate.script
-            setting = self.reading.with_what_is_missing(script.setting, run.result.detail)
+            setting = self.reading.with_what_is_missing(script.setting, run.judgement, run.cell.environment.versions)
             if run.result.verdict not in ("other", "blocked") or setting == script.setting:
                 break
             candidate = run.candidate._replace(script=replace(script, setting=setting))
@@ -154,14 +156,17 @@ class Search:
             lines = printed.lines_in(self.reading.runner.printed(run.cell))
             shown = reported.output_in(lines)
             return _reporting(run, replace(reported, outputs=(shown,))) if shown else run
-        if reported.errors or not run.result.traceback or run.result.detail.startswith(("AssertionError", "it ")):
+        if not run.result.traceback or run.result.detail.startswith(("AssertionError", "it ")):
             return run
         failures = parse(lines_of(run.result.traceback), matrix.message_appendix).failures[-1:]
         errors = tuple(errors_in(failures, Packages(matrix), run.candidate.draft.code))
-        return _reporting(run, Reported(errors)) if errors else run
+        # The reporter's numbers may have been let off only for the very line, which moves in the next release.
+        types = {one.type for one in reported.errors}
+        errors = tuple(one for one in errors if one.type in types or not types)
+        return _reporting(run, Reported((*reported.errors, *errors))) if errors else run
 
     def _is_worth_going_on(self) -> bool:
-        """Not if there is nothing to look for, or if the code does not end or needs what only the reporter has."""
+        """Not with nothing to look for, or if the code does not end, skips the library or lacks its own parts."""
         ran = [run for run in self.runs if run.result.versions]
         own_modules = self.reading.runner.catalogue.matrix.modules_of(self.runs[0].revision.name) if self.runs else []
 
@@ -172,7 +177,8 @@ class Search:
                 or module in run.candidate.script.imports
             )
             cannot_run = is_the_machines_lack(run.result) or run.result.signature == "time-out"
-            return not run.has_symptom or cannot_run or (lacks_its_own and module not in own_modules)
+            is_apart = run.result.verdict == "pass" and run.revision.name not in run.result.versions
+            return not run.has_symptom or cannot_run or is_apart or (lacks_its_own and module not in own_modules)
 
         return bool(self.runs) and not (ran and all(map(is_hopeless, ran)))
 

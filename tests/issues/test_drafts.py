@@ -1,5 +1,7 @@
 """From what reporters write to a script, with nothing run."""
 
+import string
+
 import pytest
 
 from repro.catalogue.cases import Catalogue
@@ -8,6 +10,7 @@ from repro.issues.drafts import drafts_of
 from repro.issues.names import Importer
 from repro.issues.snippets import snippet_in
 from repro.issues.stated import on_the_index, stated_python, stated_versions
+from repro.sources.requirements import pip_installs
 
 MATRIX = Catalogue().matrix
 FILES = {"gymnasium/__init__.py": b"", "gymnasium/spaces/__init__.py": b"from .box import (\n Box,\n)"}
@@ -15,9 +18,17 @@ FILES |= {"gymnasium/spaces/box.py": b"class Box: pass", "gymnasium/env.py": b"d
 PLAIN = "import gymnasium as gym\nenv = gym.make('A')\n"
 
 
-def drafts(text, packages=("gymnasium",)):
+ALGEBRA = {
+    "algebra/__init__.py": b"from .core import *\nfrom .printing import pprint",
+    "algebra/core/__init__.py": b"from ..terms import *",
+    "algebra/terms.py": b"def expand(term): pass\npi = 3",
+    "algebra/letters.py": f"{', '.join(string.ascii_lowercase)} = make()".encode(),
+}
+
+
+def drafts(text, packages=("gymnasium",), files=FILES):
     snippets = [snippet for block in blocks_of(text) if (snippet := snippet_in(block))]
-    return drafts_of(snippets, [], Importer(MATRIX, text, packages, [], lambda _: FILES))
+    return drafts_of(snippets, [], Importer(MATRIX, text, packages, [], lambda _: files))
 
 
 def squeezed(code):
@@ -151,3 +162,39 @@ def test_other_forms_of_code_become_a_script(code, last):
 def test_code_that_starts_processes_without_a_guard_runs_as_in_a_notebook_and_then_as_it_is():
     code = "import multiprocessing\nmultiprocessing.get_context('spawn').Pool(1).close()\n"
     assert [one.code for one in drafts(f"```\n{code}```")] == [f"del __file__\n{code}", code]
+
+
+@pytest.mark.parametrize(
+    ("code", "added"),
+    [
+        ("pprint(expand(pi))", ["from algebra import expand", "from algebra import pi", "from algebra import pprint"]),
+        ("from algebra import *\nexpand(x)", ["from algebra.letters import x"]),
+        ("alg.expand(1)", ["import algebra as alg"]),
+        ("from elsewhere import *\nexpand(x)", []),
+        ("agent.expand(1)", []),
+    ],
+)
+def test_what_the_library_offers_is_imported(code, added):
+    text = "```\n" + "".join(f">>>{line}\n" for line in code.split("\n")) + "```"
+    edits = drafts(text, ["algebra"], ALGEBRA)[0].edits
+    assert [edit[7:-1] for edit in edits if edit.startswith("added")] == added
+
+
+def test_a_call_that_a_sentence_says_fails_is_code_and_a_drawing_is_none():
+    assert squeezed(drafts("`Box(0, 1)` raises a `ValueError`")[0].code)[-1] == "Box(0, 1)"
+    assert not drafts("It is a `Box(0, 1)` now.\n```\n-+---+-\n |   |\nn = 1\n```")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Using conda or pip install doesn't affect the output.", []),
+        ("A plain pip install works fine", []),
+        ("I ran pip install gym==0.21 yesterday", ["gym"]),
+        ("pip install gym and then run it", ["gym"]),
+        ("I ran `pip install gym minigrid` first", ["gym", "minigrid"]),
+        ("RUN python -m pip install -U gym\nsudo pip3 install minigrid", ["gym", "minigrid"]),
+    ],
+)
+def test_the_words_of_a_sentence_are_not_installed(text, names):
+    assert [need.name for need in pip_installs(text)] == names

@@ -11,7 +11,7 @@ from repro.issues.blocks import blocks_of
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages
 from repro.issues.snippets import snippet_in
-from repro.issues.symptoms import reported_in
+from repro.issues.symptoms import about_the_fault, reported_in
 from repro.issues.tracebacks import parse
 from repro.judging import printed
 from repro.judging.reported import Circumstances, message_pattern
@@ -25,6 +25,7 @@ REFUSED = "you passed the invalid action `3.0`. The supported action_space is `D
 
 def reported(text, code=""):
     pieces = [(block, snippet_in(block)) for block in blocks_of(text)]
+    text = about_the_fault(text, pieces)
     return reported_in(text, parse(lines_of(text), ""), pieces, PACKAGES, code)
 
 
@@ -253,3 +254,69 @@ def test_all_that_is_printed_may_be_told_in_a_sentence_on_the_reporters_release(
     found, lines = reported(text, "print(a)\nprint(b)"), ("shape: (2, 4)",)
     assert bool(replace(found, takes_hints=True).output_in(lines)) == shown
     assert not found.output_in(lines) and not replace(found, takes_hints=True).output_in((*lines, "True"))
+
+
+def session(*entries):
+    return "```\n" + "".join(f">>> {code}\n{shown}\n" for code, shown in entries) + "```\n"
+
+
+def shows(symptom, *lines):
+    return any(output.is_in(lines) for output in symptom.outputs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"A flat one gives:\n{session(('lib.size(flat)', 4))}Nested:\n{session(('lib.size(nested)', 7))}",
+        f"This works:\n{session(('lib.size(flat)', 4))}This does not:\n{session(('lib.size(nested)', 7))}",
+        "```\nprint(lib.size(flat))\n```\n```\n4\n```\nAnd\n```\nprint(lib.size(nested))\n```\n```\n7\n```",
+    ],
+    ids=["sessions", "one that works", "blocks"],
+)
+def test_an_example_of_the_right_behaviour_is_not_the_bug(text):
+    assert (shows(reported(text), "4", "7"), shows(reported(text), "4", "5")) == (True, False)
+
+
+@pytest.mark.parametrize("lead", ["This works fine:", "In version 1.2 it returned:", "It used to be:", "It should be:"])
+def test_a_session_alone_is_no_symptom_if_it_shows_what_is_right(lead):
+    assert not reported(f"{lead}\n{session(('lib.size(flat)', 4))}").is_definite
+
+
+def test_of_an_expected_and_an_actual_session_only_the_actual_one_counts():
+    symptom = reported(f"### Expected\n{session(('lib.size()', 4))}### Actual\n{session(('lib.size()', 7))}")
+    assert (shows(symptom, "7"), shows(symptom, "4")) == (True, False)
+
+
+def test_the_versions_in_a_session_are_no_symptom():
+    assert not reported(session(("lib.__version__", "'1.0rc1'"))).is_definite
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_the_fault"),
+    [
+        ("In version 1.2 instances had no such attribute", False),
+        ("#### Expected Results", False),
+        ("It worked in 1.2, but now I get:", True),
+        ("This should work:", True),
+    ],
+)
+def test_an_exception_may_be_the_right_behaviour(lead, is_the_fault):
+    text = f"{lead}\n{session(('lib.a.b', 'AttributeError: a has no b'))}"
+    assert bool(reported(text).errors) == is_the_fault
+
+
+def test_the_reporters_own_assertion_counts_whatever_values_it_tells():
+    text = 'Traceback (most recent call last):\n  File "a.py", line 2, in <module>\n    assert a == b, a\n'
+    symptom = reported(text + "AssertionError: 94453", "assert a == b, a")
+    failed = Event(kind="exception", type="AssertionError", message="17")
+    assert symptom.names(failed, Circumstances("assert a == b, a", False, False))
+    assert not symptom.names(failed, Circumstances("assert ready", False, False))
+
+
+@pytest.mark.parametrize(("line", "is_the_same"), [(9, True), (10, False)])
+def test_stock_wording_may_have_other_numbers_on_the_very_line(line, is_the_same):
+    words = "could not broadcast input array from shape ({0},1) into shape ({0},)"
+    symptom = reported(f"{FRAME.format('lib/step', 'step')}ValueError: {words.format(20)}")
+    frames = [Frame("lib.step", "step", "/x/lib/step.py", line)]
+    seen = Event(kind="exception", type="ValueError", message=words.format(30), frames=frames)
+    assert symptom.names(seen, Circumstances(None, True, False)) == is_the_same

@@ -76,6 +76,21 @@ def test_code_that_shows_how_it_used_to_be_is_not_the_bug(project, lead, reprodu
     assert tried(project, text)[1]["reproduced_on"] == reproduced_on
 
 
+@pytest.mark.parametrize(("shown", "reproduced_on"), [(1, "1.1"), (9, None)])
+def test_sessions_run_together_and_all_must_show(project, shown, reproduced_on):
+    text = f"toylib 1.1\n```\n>>> import toylib\n>>> 2 + 2\n4\n```\nYet:\n```\n>>> toylib.FORMAT\n{shown}\n```"
+    assert tried(project, text)[1]["reproduced_on"] == reproduced_on
+
+
+def test_an_exception_that_the_library_should_have_caught_must_pass_through_it(project):
+    frames = (
+        TRACEBACK.partition("    raise")[0] + '    hook()\n  File "run.py", line 3, in hook\n    raise KeyError(1)\n'
+    )
+    text = f"toylib 1.9\n```\nimport toylib\ndef hook():\n    raise KeyError(1)\n```\n```\n{frames}KeyError: 1\n```"
+    answer = tried(project, text)[1]
+    assert (answer["cells"][0]["detail"], answer["reproduced_on"]) == ("KeyError: 1", None)
+
+
 def test_a_failure_of_code_that_never_loads_the_library_is_not_its_bug(project):
     text = "```\nimport json\njson.loads('')\n```\n```\nJSONDecodeError: Expecting value: line 1 column 1 (char 0)\n```"
     assert tried(project, text, "--across=toylib==1.9")[1]["reproduced_on"] is None
