@@ -49,7 +49,7 @@ def connect() -> Any:
 def do_without_broken_credentials(client: Any) -> None:
     """For a build, the SDK asks every credential helper that the settings name. The base image is public."""
     try:
-        docker.auth.load_config().get_all_credentials()  # type: ignore[no-untyped-call]
+        docker.auth.load_config().get_all_credentials()
     except (docker.errors.DockerException, docker.credentials.StoreError) as error:
         progress.say(f"building without credentials, since Docker's settings name a helper that fails: {error}")
         client._set_auth_headers = lambda headers: None
