@@ -8,6 +8,9 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from repro.issues.leads import is_healthy, which_are_foils
 
 LINE_LIMIT = 1000
 PARAGRAPH_LIMIT = 200
@@ -16,6 +19,8 @@ PROMPT = re.compile(r"\s*(>>>(?=[A-Za-z(\[])|(>>>|In ?\[\d*\]:)( |$))")
 _LATE_FENCE = re.compile(r"(?m)^([^`\n]*[^\s`>*-])[ \t]*(```\w*)[ \t]*$")
 _QUOTE = re.compile(r"^ {0,3}> ?(?!>>)")
 _ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$|^\s*prints\s*$")
+_GIVES = re.compile(r" (now |currently )?(gives|returns|produces|yields|prints|outputs|evaluates to):? $")
+_JUST_ANNOUNCES = re.compile(r"(?i)\s*((it |this |which )?(returns|gives|prints|outputs)|the (output|result) is)?\W*")
 _FAILS = re.compile(r" (raises|fails|throws|crashes)\b")
 _CONTINUES = re.compile(r"(else|elif|except|finally|try)\b.*:$|[@#)\]}]|// |[!%]\w")
 _STATEMENTS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AugAssign, ast.Assert, ast.Raise, ast.Return, ast.Delete)
@@ -31,6 +36,10 @@ class Block(NamedTuple):
     is_cut: bool = False
     """The post ends inside it."""
     is_said_to_fail: bool = False
+    value: str = ""
+    """What the sentence says that inline code gives."""
+    is_a_foil: bool = False
+    """It shows what an older release or another program does."""
 
 
 def blocks_of(post: str) -> list[Block]:
@@ -38,11 +47,15 @@ def blocks_of(post: str) -> list[Block]:
     post = _LATE_FENCE.sub(r"\1\n\2", post.replace("\u00a0", " "))
     tokens, lines = MarkdownIt("commonmark", {"html": False}).parse(post), post.split("\n")
     blocks: list[Block] = []
+    sentences: list[list[Token]] = []
     end = 0
     for token in tokens:
         follows_a_fence = token.map and blocks and not "".join(lines[end : token.map[0]]).strip()
-        if follows_a_fence and [child.type for child in token.children or ()] == ["code_inline"]:
-            blocks.append(Block(token.content.strip("`"), "output"))
+        if follows_a_fence and (shown := _announced(token.children or ())):
+            blocks.append(Block(shown[0].content, "output"))
+            sentences.append(shown[1:])
+        elif token.children:
+            sentences.append(token.children)
         elif token.type == "fence" and token.map:
             between = [_QUOTE.sub("", line) for line in lines[end : token.map[0]]]
             blocks += _unfenced(between)
@@ -53,15 +66,32 @@ def blocks_of(post: str) -> list[Block]:
             is_cut = end >= len(lines) and token.markup not in lines[-1]
             blocks.append(Block(first + token.content, "fenced", "" if first else info.lower(), lead, is_cut))
     blocks += _unfenced([_QUOTE.sub("", line) for line in lines[end:]])
-    for children in (token.children for token in tokens if token.children):
-        leads = accumulate(children, lambda lead, child: lead if "break" in child.type else child.content, initial="")
-        tails = [*(child.content for child in children[1:]), ""]
-        blocks += [
-            Block(child.content, "inline", lead=lead, is_said_to_fail=bool(_FAILS.match(tail)))
-            for lead, child, tail in zip(leads, children, tails, strict=False)
-            if child.type == "code_inline"
-        ]
-    return blocks
+    return [*_with_foils(blocks), *(block for sentence in sentences for block in _inline(sentence))]
+
+
+def _announced(children: Sequence[Token]) -> list[Token]:
+    """From the first inline code on, if that is on a line of its own or only a word such as "returns" precedes it."""
+    place = next((place for place, child in enumerate(children) if child.type == "code_inline"), len(children))
+    words, rest = "".join(child.content for child in children[:place]), list(children[place:])
+    ends_its_line = len(rest) == 1 or (len(rest) > 1 and words and "break" in rest[1].type)
+    return rest if ends_its_line and _JUST_ANNOUNCES.fullmatch(words) else []
+
+
+def _with_foils(blocks: Sequence[Block]) -> Iterator[Block]:
+    """An output that only a word such as "returns" introduces goes with the block before it."""
+    is_a_foil = False
+    for block, is_one in zip(blocks, which_are_foils([block.lead for block in blocks]), strict=True):
+        is_a_foil = is_one or (is_a_foil and block.kind != "bare" and bool(_JUST_ANNOUNCES.fullmatch(block.lead)))
+        yield block._replace(is_a_foil=is_a_foil)
+
+
+def _inline(children: Sequence[Token]) -> Iterator[Block]:
+    leads = accumulate(children, lambda lead, child: lead if "break" in child.type else child.content, initial="")
+    for place, (lead, child) in enumerate(zip(leads, children, strict=False)):
+        if child.type == "code_inline":
+            tail, value, rest = [*(one.content for one in children[place + 1 : place + 4]), "", "", ""][:3]
+            is_given = _GIVES.match(tail) and not is_healthy(rest.partition(". ")[0])
+            yield Block(child.content, "inline", "", lead, False, bool(_FAILS.match(tail)), value if is_given else "")
 
 
 def _unfenced(lines: Sequence[str]) -> Iterator[Block]:

@@ -8,12 +8,16 @@ from typing import NamedTuple
 from repro.issues.easing import eased
 from repro.issues.names import Importer, defined_and_missing, starred
 from repro.issues.remarks import states_a_wrong_value, tells_a_value
-from repro.issues.snippets import Snippet, echoing
+from repro.issues.sessions import echoing
+from repro.issues.snippets import Snippet
 from repro.issues.tracebacks import Failure
 from repro.sources.imports import syntax_tree
 
 SNIPPET_LIMIT = 12
 DRAFT_LIMIT = 4
+# A prompt or a notebook calls these on the last value.
+_SHOWS_A_VALUE = re.compile(r"__repr__|_repr_(html|latex|png|svg)_")
+_ECHO = re.compile(r"(?m)^print\(repr\((.*)\)\)(\s*#.*)?$")
 
 
 class Draft(NamedTuple):
@@ -47,11 +51,11 @@ def drafts_of(
     `examples` must run together to show what the report does."""
     each = list(_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]))
     needed = {one.code for group in each if group[-1] in examples for one in group}
-    together = [one for one in snippets if one.code in needed]
+    together = [_showing(one) if one in examples else one for one in snippets if one.code in needed]
     groups = [snippets] if is_one_program else [together, *each, snippets]
     frames = [frame for failure in failures for frame in failure.frames]
-    is_echoed = any(frame.function == "__repr__" for frame in frames)
-    whole = {one.code: one for one in (_completed(_joined(group), importer, is_echoed) for group in groups if group)}
+    shower = next((frame.function for frame in frames if _SHOWS_A_VALUE.fullmatch(frame.function)), "")
+    whole = {one.code: one for one in (_completed(_joined(group), importer, shower) for group in groups if group)}
 
     def rank(draft: Draft) -> tuple[bool, bool, bool]:
         lines = {line.strip() for line in draft.code.split("\n")}
@@ -65,7 +69,18 @@ def drafts_of(
         draft = draft if failures else _with_values_printed(draft, has_output)
         code, edits = eased(draft.code)
         drafts += [draft.edited(code, *edits), draft] if edits else [draft]
+    if has_output and not failures and drafts and _ECHO.search(first := drafts[0].code):
+        drafts.append(drafts[0].edited(_ECHO.sub(r"print((\1))\2", first), "printed values as text, not by `repr`"))
     return drafts
+
+
+def _showing(example: Snippet) -> Snippet:
+    """An output follows it, so if it prints nothing, that is its last value."""
+    body = syntax_tree(example.code.encode()).body
+    if "print" in example.code or not body or (shown := echoing(last := ast.unparse(body[-1]))) == last:
+        return example
+    code = "\n".join([*example.code.split("\n")[: body[-1].lineno - 1], shown, ""])
+    return example._replace(code=code, edits=(*example.edits, f"printed the value of `{last[:60]}`"))
 
 
 def _each_with_what_it_needs(snippets: Sequence[Snippet]) -> Iterator[list[Snippet]]:
@@ -122,7 +137,7 @@ def _value_for(name: str) -> str:
     return f"{name} = 2" if re.fullmatch(r"(?i)(n|num)_[a-z_]+s|seed", name) else ""
 
 
-def _completed(draft: Draft, importer: Importer, is_echoed: bool) -> Draft:
+def _completed(draft: Draft, importer: Importer, shower: str) -> Draft:
     missing = importer.missing_in(draft.code)
     found = {name: _value_for(name) or importer.import_of(name, draft.code) for name in missing}
     if imports := [line for line in found.values() if line]:
@@ -137,8 +152,9 @@ def _completed(draft: Draft, importer: Importer, is_echoed: bool) -> Draft:
         if names and isinstance(node, ast.Assign | ast.Expr):
             edit = f"left out all from `{lines[node.lineno - 1][:60]}`, since `{min(names)}` is not defined"
             return draft.edited("\n".join([*lines[: node.lineno - 1], ""]), edit)
-    if is_echoed and body and (last := ast.unparse(body[-1])) != echoing(last):
-        return draft.edited("\n".join([*lines[: body[-1].lineno - 1], echoing(last), ""]), "printed the last value")
+    if shower and body and (last := ast.unparse(body[-1])) != echoing(last):
+        shown = echoing(last) if shower == "__repr__" else echoing(last, f"({{}}).{shower}()")
+        return draft.edited("\n".join([*lines[: body[-1].lineno - 1], shown, ""]), "showed the last value")
     used = {node.id for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)}
     uncalled = [node for node in body if isinstance(node, ast.FunctionDef) and node.name not in used]
     calls = list(filter(None, map(_call_of, uncalled)))

@@ -18,7 +18,7 @@ from repro.packages import index
 from repro.packages.cache import Cache
 from repro.packages.declarations import declarations_of
 from repro.sources.requirements import pip_installs
-from repro.support.errors import UnknownPackage
+from repro.support.errors import ReproError, UnknownPackage
 from repro.support.parallel import in_parallel
 
 CANDIDATE_LIMIT = 12
@@ -69,7 +69,15 @@ def involved_packages(
         scores.update(dict.fromkeys(some, weight))
     scores.update({name: _MENTIONED for name in mentioned if name not in scores})
     likely = sorted(scores, key=lambda name: (-scores[name], name))[:CANDIDATE_LIMIT]
-    needs = dict(zip(likely, in_parallel(lambda name: _needs(cache, name), likely), strict=True))
+    is_sure = own | stated | known | set(matrix.known_modules.values())
+
+    def needs_of(name: str) -> set[str] | None:
+        """Some mirrors answer with an error for a name that they do not carry."""
+        with suppress(UnknownPackage if name in is_sure or name == likely[0] else ReproError):
+            return _needs(cache, name)
+        return None
+
+    needs = dict(zip(likely, in_parallel(needs_of, likely), strict=True))
     offered = {name: found for name, found in needs.items() if found is not None}
 
     def rank(name: str) -> tuple[bool, bool, int, int, bool]:
@@ -79,7 +87,6 @@ def involved_packages(
         is_unlikely = matrix.is_general(name) or scores[name] == _MENTIONED
         return name not in own, is_unlikely, len(users), -scores[name], name not in versioned
 
-    is_sure = own | stated | known | set(matrix.known_modules.values())
     return [
         Involved(name, name not in is_sure, name in traced | imported, offered[name])
         for name in sorted(offered, key=rank)
@@ -102,10 +109,8 @@ def package_named(repository: str, candidates: Collection[str], matrix: Matrix) 
 
 
 def _needs(cache: Cache, name: str) -> set[str] | None:
-    """What its newest wheel always needs. None if the index has no such package."""
-    with suppress(UnknownPackage):
-        releases = index.recent_releases(cache, name)
-        wheels = [file for release in releases[-1:] for file in release.files if file.is_wheel]
-        requires = declarations_of(cache, wheels[-1]).requires if wheels else ()
-        return {parsed(text).name for text in requires if "extra" not in text} if releases else None
-    return None
+    """What its newest wheel always needs. None if it has no release."""
+    releases = index.recent_releases(cache, name)
+    wheels = [file for release in releases[-1:] for file in release.files if file.is_wheel]
+    requires = declarations_of(cache, wheels[-1]).requires if wheels else ()
+    return {parsed(text).name for text in requires if "extra" not in text} if releases else None

@@ -1,5 +1,6 @@
 """The names that a piece of code uses without defining them, and the imports that would supply them."""
 
+import ast
 import builtins
 import re
 import string
@@ -11,6 +12,7 @@ from functools import cache
 
 from repro.catalogue.matrix import Matrix
 from repro.issues.exports import exported_by
+from repro.sources.imports import syntax_tree
 
 _GIVEN = {*dir(builtins), "__file__", "__annotations__"}
 # Reporters use these for variables more often than for the modules.
@@ -54,6 +56,16 @@ def defined_and_missing(code: str) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(defined), frozenset(used - defined - _GIVEN)
 
 
+def _used_too_early(code: str) -> set[str]:
+    """The names that a plain statement uses before a later one defines them."""
+    defined, early = set[str](), set[str]()
+    for node in syntax_tree(code.encode()).body:
+        own, missing = defined_and_missing(ast.unparse(node))
+        early |= missing - defined if isinstance(node, ast.Assign | ast.Expr) else set()
+        defined |= own
+    return early & defined
+
+
 def starred(code: str) -> list[str]:
     """The modules of which it imports every name."""
     return re.findall(r"from +([\w.]+) +import +\*", code)
@@ -84,7 +96,7 @@ class Importer:
                 return f"import {self._matrix.rules[package].imported_as[name]} as {name}"
         is_used_as_one = re.search(rf"\b{re.escape(name)}\.\w", code)
         if is_used_as_one and (is_a_module or (name in sys.stdlib_module_names and name not in _ALSO_VARIABLES)):
-            return f"import {name}"
+            return f"import {self._deepest_module(name, code)}"
         library = self._matrix.modules_of(self._packages[0])[0]
         offered, attributes = self._exports(library), set(re.findall(rf"(?<![\w.]){re.escape(name)}\.(\w+)", code))
         if name in offered and not (attributes and name.islower()):
@@ -92,6 +104,11 @@ class Importer:
         # A short name for the library.
         if attributes and attributes <= offered and name[0] == library[0] and set(name) <= set(library):
             return f"import {library} as {name}"
+        # The initials of the library and of one of its modules.
+        parts = (file[:-3].replace("/", ".") for file in self._sources(self._packages[0]) if file.count("/") == 1)
+        for module in parts if attributes and len(name) == 2 else ():
+            if "".join(part[0] for part in module.split(".")) == name and attributes <= self._exports(module):
+                return f"import {module} as {name}"
         homes = [module for module, names in _FROM_THE_STANDARD_LIBRARY.items() if name in names]
         # The message of an error often has the module's whole name.
         homes += re.findall(rf"module '([\w.]+)\.{re.escape(name)}'", self._text)
@@ -108,7 +125,17 @@ class Importer:
     def missing_in(self, code: str) -> list[str]:
         """None, if a star may bring any name."""
         offered = [self._exports(module) for module in starred(code)]
-        return sorted(defined_and_missing(code)[1].difference(*offered)) if all(offered) else []
+        missing = defined_and_missing(code)[1] | _used_too_early(code)
+        return sorted(missing.difference(*offered)) if all(offered) else []
+
+    def _deepest_module(self, name: str, code: str) -> str:
+        """A library may not load its own parts. But that may be the very fault."""
+        if name not in self._matrix.modules_of(self._packages[0]) or f"module '{name}" in self._text:
+            return name
+        files = self._sources(self._packages[0])
+        paths = (found.replace(".", "/") for found in re.findall(rf"(?<![\w.])({name}(?:\.\w+)+)\.\w", code))
+        inner = (path for path in paths if f"{path}.py" in files or f"{path}/__init__.py" in files)
+        return next(inner, name).replace("/", ".")
 
     def _exported_by(self, module: str) -> set[str]:
         return exported_by(module, self._sources(self._packages[0]))

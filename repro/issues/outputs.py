@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from repro.issues.blocks import Block
-from repro.issues.remarks import is_a_wish, is_healthy, is_the_past
+from repro.issues.leads import is_a_wish, is_healthy, is_the_past
 from repro.issues.snippets import Snippet
 from repro.judging import printed
 from repro.judging.reported import ReportedOutput
@@ -58,15 +58,18 @@ def _examples(pieces: Pieces) -> list[_Example]:
         block
         for block, snippet in pieces
         if not snippet and block.kind in ("fenced", "output") and "most recent call" not in block.text
-        if not (_describes_the_machine(block) or is_the_past(block.lead))
+        if not (_describes_the_machine(block) or block.is_a_foil)
     ]
     wished = [_lines(block) for block in shown if is_a_wish(block.lead)]
     examples: dict[str, _Example] = {}
     code, lead = None, ""
+    has_blocks = any(snippet and block.kind != "inline" for block, snippet in pieces)
     for block, snippet in pieces:
-        if snippet and block.kind != "inline":
+        if block.kind == "inline" and has_blocks:
+            break
+        if snippet:
             code, lead = snippet, block.lead
-        if snippet and snippet.output and not (_describes_the_machine(block) or is_the_past(lead)):
+        if snippet and snippet.output and not (_describes_the_machine(block) or block.is_a_foil):
             output = ReportedOutput(printed.lines_in(_WARNED.sub("", snippet.output)), is_scattered=True)
             is_wished = is_a_wish(lead) and not is_healthy(lead)
             examples.setdefault(snippet.code + snippet.output, _Example(snippet, [output], is_healthy(lead), is_wished))

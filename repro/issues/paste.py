@@ -38,6 +38,7 @@ class Line(NamedTuple):
     text: str
     runs_on: bool = False
     """It was cut from a flattened traceback, so it may go on with what was the next line."""
+    is_a_fence: bool = False
 
 
 def read_report(file: str) -> str:
@@ -66,7 +67,7 @@ def lines_of(report: str) -> Iterator[Line]:
             before, header, _ = line.partition('File "')
             if header and len(before) <= PREFIX_LIMIT:
                 prefix = _TOKEN.findall(before)
-            yield Line(_without(prefix, line).strip())
+            yield Line(_without(prefix, line).strip(), is_a_fence=quoted.strip() == "```")
 
 
 def _without_markup(line: str) -> str:

@@ -6,31 +6,24 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from repro.issues.leads import WISH, is_a_wish
 from repro.judging import printed
 from repro.judging.reported import ASSERTION, ReportedOutput
 from repro.sources.imports import syntax_tree
 
-WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
-FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
 _LITERAL = r"-?\d+(?:\.\d+)?(?![\w.]\w)|True|False|None|\([\d, ]*\)|\[[-\d., ]*\]"
-_FORMERLY = re.compile(r"(?i)\b(old(er)?|previous\w*|before|formerly|used to|work-?around|fine)\b")
-_THE_PAST = re.compile(
-    r"(?i)\b(used to|formerly|previously|(old|older|previous|earlier) (behaviou?r|versions?|releases?|output)"
-    r"|(in|with|on|until|before) (\w+ )?v?\d+\.\d[\w.]*\b.{0,80}?\b(had|worked|returned|gave|printed|raised))\b"
-)
-_THE_PRESENT = re.compile(r"(?i)\b(now|but|however|since|after|whereas|current\w*|no longer|anymore)\b")
-_HEALTHY = re.compile(r"(?i)\b(works?|fine|correct(ly)?|as (\w+ ){0,2}expect(ed)?|sensible|ok(ay)?|work-?around)\b")
-_FAULTED = re.compile(r"(?i)\b(not|no|never|fail\w*|\w*errors?|wrong|should|would|bug)\b|n't")
 _EMPTY = {"tuple": "()", "list": "[]", "dict": "{}", "dictionary": "{}"}
 SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _COMMENTED_PRINT = re.compile(r"(?m)^[ \t]*print\(.*\)\s*(#.+(?:\n[ \t]*#.*)*)")
 _ANNOUNCES_LINES = re.compile(r"(?i)\W*(?:this |it |actual )?(?:prints|outputs?|results?|returns|gives)\W*")
 _AFTER_AN_ARROW = re.compile(r"[\w. ]{1,30}?[-=]+> *")
 _TOLD_VALUE = re.compile(
-    r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?|but (?:it )?is)\b:?|^[-=]?>+)\s*(.+)"
+    r"(?i)(?:\b(?:prints|outputs?|gives|returns|got|actual(?:ly)?|but (?:it )?is)\b:?|^result:|^[-=]?>+)\s*(.+)"
 )
-_OBJECTION = re.compile(r"(?i)[\s,;(<!-]*\b(and )?(but|should|expected|instead|not|wrong|incorrect|unexpected|bug)\b.*")
-_STARTS_WITH_A_VALUE = re.compile(rf"(?:{_LITERAL}|[\[({{'\"]|[\w.]+\()")
+_OBJECTION = re.compile(
+    r"(?i)[\s,;(<!-]*\b(and )?(but|should|expected|instead|not|wrong|incorrect|unexpected|bug)\b.*| #.*"
+)
+_STARTS_WITH_A_VALUE = re.compile(rf"(?:{_LITERAL}|[\[({{'\"]|[\w.]+\(|[A-Z][a-z]+[A-Z]\w*$)")
 _CONDITION = re.compile(r"(?i)\b(if|when|without|with|after|before|in version)\b")
 _STATED_VALUE = re.compile(
     rf"\b(?:returns|prints|gives|outputs|yields|evaluates to) (?:always )?`*({_LITERAL})"
@@ -47,31 +40,6 @@ class Told(NamedTuple):
     output: ReportedOutput
     is_sure: bool
     """Otherwise it may as well be the right value, which the reporter's own release would not print."""
-
-
-def is_a_wish(words: str) -> bool:
-    """Whether what follows them is the right value. In "I expect 3 but get:" it is not."""
-    wishes = list(WISH.finditer(words))
-    if not wishes:
-        return False
-    rest = words[wishes[-1].end() :]
-    return not (FACT.search(rest) and re.search(r"(?i)\b(but|actual\w*|however|instead)\b|[,;.] ", rest))
-
-
-def is_a_contrast(lead: str) -> bool:
-    return is_a_wish(lead) or bool(_FORMERLY.search(lead))
-
-
-def is_the_past(lead: str) -> bool:
-    """Whether they introduce what an older release did. In "it used to work, but now:" they do not."""
-    found = list(_THE_PAST.finditer(lead))
-    return bool(found) and not _THE_PRESENT.search(lead[found[-1].start() :])
-
-
-def is_healthy(lead: str) -> bool:
-    """Whether they introduce what works already, to set the fault off against it."""
-    found = list(_HEALTHY.finditer(lead))
-    return bool(found) and not (_THE_PRESENT.search(lead[found[-1].end() :]) or _FAULTED.search(lead))
 
 
 def tells_a_value(comment: str) -> bool:

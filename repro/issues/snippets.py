@@ -8,21 +8,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from repro.issues.blocks import PROMPT, Block
-from repro.issues.remarks import is_a_contrast, is_the_past
+from repro.issues.leads import is_a_contrast
+from repro.issues.sessions import TRACEBACK, echoing, session_in
 from repro.sources.imports import syntax_tree
 
 SIZE_LIMIT = 2**18
 REPAIRS = 8
 _PYTHON = ("", "python", "py", "python3", "pycon")
 _OTHER_LANGUAGES = ("c", "cpp", "diff", "dockerfile", "ini", "json", "log", "toml", "xml", "yaml", "yml")
-_TRACEBACK = re.compile(r'Traceback \(most recent|^\W*File "[^"]+", line \d|^-{20,}$|^[\w.]+(Error|Exception): ')
 _SHELL = re.compile(r"\s*([!%]+[A-Za-z]|\$ )|(sudo|pip3?|python[\d.]*|conda|cd|export|apt|apt-get|git|uv) +[-\w./\"']")
 _SLASHES = re.compile(r"^(\s*)// (?=[A-Za-z]+,? [A-Za-z]|.* is )")
 _NUMBERED = re.compile(r"\s*\d{1,4}[:|]?( |$)")
 _OLD_PRINT = re.compile(r"^(\s*)print +([^(\s][^#]*?),?\s*$")
-_ASKS_A_VERSION = re.compile(r"__version__|sys\.version|show_versions")
 _ANNOUNCEMENT = re.compile(r"(?i)\W*(actual )?(outputs?|results?|prints|gives|returns) ?:\s*")
-_MORE = re.compile(r"\s*\.\.\.:?( |$)")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''", "\u200b")
 _SHORT_BLOCKS = ("if", "elif", "else", "try", "except", "finally")
 _ACTS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assert, ast.Assign)
@@ -35,16 +33,22 @@ class Snippet(NamedTuple):
     """What the same block shows it to print."""
     is_a_contrast: bool = False
     """The words before it say that it shows what is right, or what used to be."""
+    has_right_errors: bool = False
 
 
 def snippet_in(block: Block) -> Snippet | None:
     if block.kind == "output" or block.language in _OTHER_LANGUAGES or len(block.text) > SIZE_LIMIT:
         return None
     lines, edits, output = textwrap.dedent(block.text.expandtabs(4)).split("\n"), list[str](), list[str]()
-    if is_typed := any(map(PROMPT.match, lines)):
-        lines, output = _typed_in(lines)
+    is_typed, has_right_errors = any(map(PROMPT.match, lines)), False
+    if is_typed:
+        lines, output, has_right_errors = session_in(lines)
         edits.append("took the code after the prompts, and printed the values that they echo")
-    elif (end := next((place for place, line in enumerate(lines) if _TRACEBACK.search(line)), None)) is not None:
+        edits += ["left out what raises, since a remark calls another line wrong"] if has_right_errors else []
+    elif is_typed := bool(block.value and re.search(r"\w\([^)]|[\w)] ?[-+*/@]", block.text)):
+        lines, output = [echoing(block.text)], [block.value]
+        edits.append(f"printed the value of `{block.text[:60]}`")
+    elif (end := next((place for place, line in enumerate(lines) if TRACEBACK.search(line)), None)) is not None:
         lines = lines[:end]
         edits.append("left out the traceback after the code")
     elif (end := next((place for place, line in enumerate(lines) if _ANNOUNCEMENT.fullmatch(line)), 0)) and (
@@ -71,8 +75,8 @@ def snippet_in(block: Block) -> Snippet | None:
             # A line of a drawing or a table may parse by chance.
             is_code = is_code and (not repairs or re.search(r"\(|import ", code) is not None)
             # What a session shows is weighed with the others.
-            is_right = is_the_past(block.lead) or (not output and is_a_contrast(block.lead))
-            snippet = Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output), is_right)
+            is_right = block.is_a_foil or (not output and is_a_contrast(block.lead))
+            snippet = Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output), is_right, has_right_errors)
             return snippet if is_code else None
         place = min((error.lineno or 1) - 1, len(lines) - 1)
         if code != code.translate(_TYPOGRAPHY):
@@ -93,33 +97,6 @@ def snippet_in(block: Block) -> Snippet | None:
             lines = lines[:place]
         edits.append(edit)
     return None
-
-
-def echoing(statement: str) -> str:
-    """An expression's value is printed, as at a prompt."""
-    body = syntax_tree(statement.encode()).body
-    if len(body) != 1 or not isinstance(body[0], ast.Expr) or statement.startswith("print"):
-        return statement
-    return f"print(repr({ast.unparse(body[0])}))"
-
-
-def _typed_in(lines: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The code of an interactive session, and its output."""
-    entries: list[tuple[list[str], list[str]]] = []
-    for line in lines:
-        if prompt := PROMPT.match(line):
-            entries.append(([line[prompt.end() :]], []))
-        elif entries and (more := _MORE.match(line)) and not entries[-1][1]:
-            entries[-1][0].append(line[more.end() :])
-        elif entries and line.strip() and not line.lstrip().startswith("# "):
-            entries[-1][1].append(re.sub(r"^Out\[\d+\]: ?", "", line))
-    code, output = [], []
-    for typed, shown in entries:
-        statement, has_failed = "\n".join(typed), any(map(_TRACEBACK.search, shown))
-        is_echoed = shown and (not has_failed or any("in __repr__" in line for line in shown))
-        code += (echoing(statement) if is_echoed else statement).split("\n")
-        output += [] if has_failed or _ASKS_A_VERSION.search(statement) else shown
-    return code, output
 
 
 def _without_shell(line: str) -> str:

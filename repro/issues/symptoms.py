@@ -4,18 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from repro.issues.leads import FACT, WISH, is_healthy
 from repro.issues.outputs import Pieces, outputs_in
 from repro.issues.places import Packages
-from repro.issues.remarks import (
-    FACT,
-    SENTENCE_END,
-    WISH,
-    failing_lines,
-    is_healthy,
-    is_the_past,
-    values_in_comments,
-    values_in_sentences,
-)
+from repro.issues.remarks import SENTENCE_END, failing_lines, values_in_comments, values_in_sentences
 from repro.issues.tracebacks import Failure, Report
 from repro.judging import printed
 from repro.judging.reported import LastFrame, Reported, ReportedError, message_pattern
@@ -42,7 +34,7 @@ def about_the_fault(text: str, pieces: Pieces) -> str:
     """Without the blocks that show an exception as the right behaviour."""
     for block, snippet in pieces:
         is_right = _EXPECTED.fullmatch(block.lead) or (is_healthy(block.lead) and snippet and len(pieces) > 1)
-        if block.kind == "fenced" and (is_right or is_the_past(block.lead)):
+        if block.kind == "fenced" and (is_right or block.is_a_foil or (snippet and snippet.has_right_errors)):
             text = text.replace(block.text, "\n")
     return text
 

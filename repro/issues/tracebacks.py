@@ -82,7 +82,9 @@ class _Reader:
 
     def read(self, line: Line) -> None:
         text = line.text
-        if "Traceback (most recent call last)" in text or text.startswith((*_CHAINED, "Exception in thread")):
+        if line.is_a_fence and self._failure and self._failure.frames:
+            self.end_message()
+        elif "Traceback (most recent call last)" in text or text.startswith((*_CHAINED, "Exception in thread")):
             self._read_heading(text)
         elif not self._read_frame(line) and not self._read_arrow(line):
             self._read_other(text)

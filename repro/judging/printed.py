@@ -1,7 +1,9 @@
 """What a script prints, with addresses, times and noise set aside."""
 
+import ast
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, reduce
 from itertools import takewhile
 
@@ -26,7 +28,7 @@ def lines_in(text: str, version: str = "") -> Lines:
     text = _INCIDENTAL.sub(ANY, text)
     text = re.sub(rf"(?<![\w.]){re.escape(version)}(?![\w.])", ANY, text) if version else text
     lines = (re.sub(r"(?<=[\[(]) | (?=[\])])", "", " ".join(line.split())) for line in text.splitlines())
-    return tuple(line[:_LINE_LIMIT] for line in lines if line)
+    return tuple(_in_order(line[:_LINE_LIMIT]) for line in lines if line)
 
 
 def steady_part(runs: Sequence[Lines]) -> Lines:
@@ -54,6 +56,18 @@ def has_in_order(printed: Lines, wanted: Lines) -> bool:
 
 def says_something(lines: Lines) -> bool:
     return any(re.search(r"[\w\[({]", line) for line in lines)
+
+
+def _in_order(line: str) -> str:
+    """A set has no order of its own."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        if (
+            line.startswith("{")
+            and "\\" not in line
+            and isinstance(found := ast.parse(line, mode="eval").body, ast.Set)
+        ):
+            return "{" + ", ".join(sorted(map(ast.unparse, found.elts))) + "}"
+    return line
 
 
 def _merged(one: Lines, other: Lines) -> Lines:

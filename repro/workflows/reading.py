@@ -103,6 +103,8 @@ class Reading:
         """Those that it states; or else some that its traceback fits, and the newest of its day."""
         offered = self.releases(library)
         stated = stated_versions(self._matrix, self.issue.text, library) or unnamed_versions(self.issue.text)
+        foils = "\n".join(block.lead for block, _ in self._pieces if block.is_a_foil)
+        stated = [version for version in stated if version not in stated_versions(self._matrix, foils, library)]
         found = on_the_index(stated, [release.version for release in offered])[:3]
         if found:
             return found
@@ -189,6 +191,9 @@ class Reading:
         """Inline code and the traceback's own first line count only if there is nothing better."""
         replies = [block for reply in self.issue.replies for block in blocks_of(reply) if block.kind == "fenced"]
         found = [snippet for block, snippet in self._pieces if snippet and block.kind != "inline"]
+        # Code that is shown twice is the fault the second time.
+        faults = {one.code for one in found if not one.is_a_contrast}
+        found = [one for one in found if not (one.is_a_contrast and one.code in faults)]
         inline = [snippet for block, snippet in self._pieces if snippet and block.kind == "inline"]
         starts = [
             snippet._replace(edits=("took the line at which the traceback starts",))

@@ -69,6 +69,8 @@ class Search:
         if not own and (candidates := self.reading.candidates(by_version[usual[-1]])):
             usual = self.reading.holding_its_modules(library, usual, candidates[0].draft)
         for place, version in enumerate([*dict.fromkeys([*own, *_outwards(usual, own[:1])])][:MOST_RELEASES]):
+            if version not in own and self._could_only_grant_a_wish(by_version[version]):
+                continue
             self.on(by_version[version], is_the_reporters=version in own, is_thorough=place == 0)
             # Where all the neighbours of the reporter's release fail in one way, the release is not why.
             endings = {run.result.detail for run in self.runs if run.result.versions}
@@ -93,6 +95,11 @@ class Search:
             tried += [] if environment.refusal else [contents]
             if tried and not (is_thorough and self._is_worth_going_on()):
                 return
+
+    def _could_only_grant_a_wish(self, revision: Revision) -> bool:
+        """If a value is first printed by a release after the report, the reporter may well have asked for it."""
+        reported = self.runs[0].candidate.script.rules.reported if self.runs else None
+        return bool(reported and reported.outputs) and "" < self.reading.issue.date < (revision.date or "")
 
     def _constraints(self, candidate: Candidate, revision: Revision) -> Constraints:
         return merged(self.reading.runner.catalogue.matrix, candidate.script, self.flags, [revision.name])

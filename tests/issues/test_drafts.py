@@ -172,6 +172,9 @@ def test_code_that_starts_processes_without_a_guard_runs_as_in_a_notebook_and_th
         ("alg.expand(1)", ["import algebra as alg"]),
         ("from elsewhere import *\nexpand(x)", []),
         ("agent.expand(1)", []),
+        ("at.expand(1)", ["import algebra.terms as at"]),
+        ("algebra.terms.expand(1)", ["import algebra.terms"]),
+        ("print(x)\nx = 2", ["from algebra.letters import x"]),
     ],
 )
 def test_what_the_library_offers_is_imported(code, added):
@@ -198,3 +201,8 @@ def test_a_call_that_a_sentence_says_fails_is_code_and_a_drawing_is_none():
 )
 def test_the_words_of_a_sentence_are_not_installed(text, names):
     assert [need.name for need in pip_installs(text)] == names
+
+
+def test_a_value_that_a_session_draws_is_drawn_by_the_library():
+    code = drafts("```\nIn [1]: pi\nOut[1]:\n\u2500\u2500\n```", ["algebra"], ALGEBRA)[0].code
+    assert squeezed(code)[-2:] == ["from algebra import pprint", "pprint(pi)"]

@@ -320,3 +320,51 @@ def test_stock_wording_may_have_other_numbers_on_the_very_line(line, is_the_same
     frames = [Frame("lib.step", "step", "/x/lib/step.py", line)]
     seen = Event(kind="exception", type="ValueError", message=words.format(30), frames=frames)
     assert symptom.names(seen, Circumstances(None, True, False)) == is_the_same
+
+
+CALL = "```\nlib.size(flat)\n```\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"In lib 1.0:\n{CALL}returns\n`4`\n\nNow, the same in lib 1.1:\n{CALL}returns\n`7`",
+        f"{CALL}Lib 1.9 and under outputs:\n```\n4\n```\nBut Lib 1.10 gives\n```\n7\n```",
+        f"With v.1.6.2:\n{session(('lib.size(flat)', 7))}With v1.5:\n{session(('lib.size(flat)', 4))}",
+        f"On 2.0:\n{session(('lib.size(flat)', 4))}On master:\n{session(('lib.size(flat)', 7))}",
+        f"On 2.0:\n{session(('lib.size(flat)', 7))}",
+        "Oddly, `lib.size(flat)` gives `7` here.",
+    ],
+    ids=["in sentences", "one code", "newer first", "a branch", "one release", "inline"],
+)
+def test_of_the_outputs_of_two_releases_the_newer_is_the_fault(text):
+    assert (shows(reported(text), "7"), shows(reported(text), "4")) == (True, False)
+
+
+def test_an_older_release_that_is_said_to_fail_is_no_foil():
+    error = session(("lib.a", "AttributeError: lib has no a"))
+    assert reported(f"It fails on 1.2:\n{error}On 1.3:\n{session(('lib.a', 4))}").errors
+
+
+@pytest.mark.parametrize("lead", ["With a dict you get an error from Python:", "This is how Numlib works"])
+def test_what_another_program_raises_is_no_symptom(lead):
+    symptom = reported(f"{lead}\n{session(('lib.a(d)', 'RuntimeError: changed'))}Ours:\n{session(('lib.b(d)', 7))}")
+    assert not symptom.errors and shows(symptom, "7")
+
+
+@pytest.mark.parametrize(
+    ("remark", "is_the_fault"), [("<--- this is wrong", False), ("# also wrong", True), ("", True)]
+)
+def test_an_exception_is_right_if_a_later_line_is_called_wrong(remark, is_the_fault):
+    symptom = reported(session(("lib.solve(x)", "ValueError: no solution"), (f"lib.solve(y)  {remark}", 7)))
+    assert (bool(symptom.errors), shows(symptom, "7")) == (is_the_fault, not is_the_fault)
+
+
+def test_the_text_after_a_traceback_is_not_its_message():
+    symptom = reported(f"```\n{FRAME.format('lib/step', 'step')}StopIteration: \n```\n\n### Expected outcome\n\nA bar")
+    assert symptom.names(raised("StopIteration"), Circumstances(None, True, False))
+
+
+def test_a_set_has_no_order_and_a_list_has():
+    assert printed.lines_in("{(3, 2), (1, 4)}") == printed.lines_in("{(1, 4), (3, 2)}")
+    assert printed.lines_in("[3, 2]") != printed.lines_in("[2, 3]")

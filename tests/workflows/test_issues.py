@@ -220,3 +220,10 @@ def test_a_value_in_a_comment_counts_on_the_reporters_release_alone(project):
     answer = tried(project, f"Odd with toylib 1.1:\n{code}")[1]
     assert (answer["reproduced_on"], answer["fixed_in"], len(answer["edits"])) == ("1.1", "1.2", 2)
     assert tried(project, f"Odd with toylib 1.2:\n{code}")[0] == 3
+
+
+@pytest.mark.parametrize(("date", "reproduced_on"), [("2018-01-02", None), ("2018-01-04", "1.2")])
+def test_a_value_that_only_a_later_release_prints_was_a_wish(project, date, reproduced_on):
+    with GitHub() as github:
+        github.open(5, "Another format", "toylib 1.1\n```\n>>> import toylib\n>>> toylib.FORMAT\n2\n```", date=date)
+        assert project.json("try", "toy/toylib#5", env=github.env)[1]["reproduced_on"] == reproduced_on
