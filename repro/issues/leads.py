@@ -7,9 +7,11 @@ from packaging.version import Version
 
 WISH = re.compile(r"(?i)\b(expect\w*|should|correct|desired|want\w*|instead of|would|ought|fix\w*|patch\w*|works)\b")
 FACT = re.compile(r"(?i)\b(actual\w*|got|get|gives|prints|outputs|returns|shows|observed|but)\b")
-_FORMERLY = re.compile(r"(?i)\b(old(er)?|previous\w*|before|formerly|used to|work-?around|fine)\b")
+# Not as in "it is used to fit" or "the code used to reproduce it".
+_USED_TO = r"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!\bwas )(?<!\bwere )used to(?! (reproduce|replicate|trigger))"
+_FORMERLY = re.compile(rf"(?i)\b(old(er)?|previous\w*|before|formerly|{_USED_TO}|work-?around|fine)\b")
 _THE_PAST = re.compile(
-    r"(?i)\b(used to|formerly|previously|(old|older|previous|earlier) (behaviou?r|versions?|releases?|output)"
+    rf"(?i)\b({_USED_TO}|formerly|previously|(old|older|previous|earlier) (behaviou?r|versions?|releases?|output)"
     r"|(in|with|on|until|before) (\w+ )?v?\d+\.\d[\w.]*\b.{0,80}?\b(had|worked|returned|gave|printed|raised))\b"
 )
 _THE_PRESENT = re.compile(r"(?i)\b(now|but|however|since|after|whereas|current\w*|no longer|anymore)\b")

@@ -119,7 +119,7 @@ class Importer:
             and len(name) > 1
         ):
             homes += (home for package in self._searched for home in _homes(name, self._sources(package)))
-        homes += self._alphabets(library) if len(name) == 1 else []
+        homes += self._alphabets(library) if len(name) == 1 and name.isalpha() else []
         return f"from {homes[0]} import {name}" if homes else None
 
     def missing_in(self, code: str) -> list[str]:

@@ -29,6 +29,8 @@ from repro.workflows.try_ import cells_at
 
 NEIGHBOURS = 6
 MOST_RELEASES = 14
+# What a release shows that is this much older than the reporter's says nothing about theirs.
+MOST_YEARS_BACK = 4
 # For a bug that shows only sometimes, and to tell noise from what is steady.
 RUNS = 6
 QUICK_SECONDS = 10
@@ -66,7 +68,9 @@ class Search:
         own = [version for version in self.reading.reporters_releases(library) if version in by_version]
         usual = [name for name, one in by_version.items() if not (Version(name).is_prerelease or one.offer.yanked)]
         usual = usual or list(by_version)
-        if not own and (candidates := self.reading.candidates(by_version[usual[-1]])):
+        if own:
+            usual = [name for name in usual if not _is_long_before(by_version[name], by_version[own[0]])] or own
+        elif candidates := self.reading.candidates(by_version[usual[-1]]):
             usual = self.reading.holding_its_modules(library, usual, candidates[0].draft)
         for place, version in enumerate([*dict.fromkeys([*own, *_outwards(usual, own[:1])])][:MOST_RELEASES]):
             if version not in own and self._could_only_grant_a_wish(by_version[version]):
@@ -199,6 +203,10 @@ def _reporting(run: Run, reported: Reported) -> Run:
 
 def _as_bug(result: CellResult, output: ReportedOutput) -> CellResult:
     return msgspec.structs.replace(result, verdict="bug", detail=output.in_words)
+
+
+def _is_long_before(revision: Revision, own: Revision) -> bool:
+    return bool(revision.date and own.date) and int(own.date[:4]) - int(revision.date[:4]) > MOST_YEARS_BACK
 
 
 def _outwards(versions: Sequence[str], own: Sequence[str]) -> Iterator[str]:

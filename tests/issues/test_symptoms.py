@@ -282,6 +282,11 @@ def test_a_session_alone_is_no_symptom_if_it_shows_what_is_right(lead):
     assert not reported(f"{lead}\n{session(('lib.size(flat)', 4))}").is_definite
 
 
+@pytest.mark.parametrize("lead", ["It depends on what was used to build it:", "The code used to reproduce it:"])
+def test_what_is_used_to_do_something_is_not_the_past(lead):
+    assert shows(reported(f"{lead}\n{session(('lib.size(flat)', 4))}"), "4")
+
+
 def test_of_an_expected_and_an_actual_session_only_the_actual_one_counts():
     symptom = reported(f"### Expected\n{session(('lib.size()', 4))}### Actual\n{session(('lib.size()', 7))}")
     assert (shows(symptom, "7"), shows(symptom, "4")) == (True, False)

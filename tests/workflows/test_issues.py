@@ -175,6 +175,15 @@ def test_a_guessed_name_is_not_installed_on_the_host(project, tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
+@pytest.mark.parametrize(("day", "reproduced_on"), [("2016-06-01", "1.0"), ("2011-06-01", None)])
+def test_a_release_from_long_before_does_not_stand_in_for_the_reporters(project, day, reproduced_on):
+    old = wheel("user", "1.0", {"user.py": "def f():\n    raise ValueError('the ledger does not add up')\n"})
+    new = wheel("user", "2.0", {"user.py": "def f():\n    pass\n"})
+    text = "```\nimport user\nuser.f()\n```\nValueError: the ledger does not add up\n\nuser==2.0"
+    with Index([(*old, day), (*new, "2017-06-01")]) as index:
+        assert tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]["reproduced_on"] == reproduced_on
+
+
 def test_the_reporters_other_versions_are_kept_so_that_they_are_not_taken_for_a_fix(project):
     code = {"user.py": "import helper\ndef f():\n    assert helper.VERSION == '1.0', 'the helper has moved on'\n"}
     files = [(*wheel("user", version, code, ["helper"]), f"2017-06-0{day}") for version, day in (("1", 2), ("2", 3))]
