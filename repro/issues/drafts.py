@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from repro.issues.blocks import LINE_LIMIT
 from repro.issues.easing import eased
 from repro.issues.names import Importer, defined_and_missing, starred
 from repro.issues.remarks import states_a_wrong_value, tells_a_value
@@ -17,6 +18,7 @@ SNIPPET_LIMIT = 12
 DRAFT_LIMIT = 4
 # A prompt or a notebook calls these on the last value.
 _SHOWS_A_VALUE = re.compile(r"__repr__|_repr_(html|latex|png|svg)_")
+_FUNCTION = re.compile(r"\b[a-z]+_\w+")
 _ECHO = re.compile(r"(?m)^print\(repr\((.*)\)\)(\s*#.*)?$")
 
 
@@ -45,6 +47,7 @@ def drafts_of(
     is_one_program: bool = False,
     has_output: bool = False,
     examples: Sequence[Snippet] = (),
+    title: str = "",
 ) -> list[Draft]:
     """Each comes eased first, and then as it was written, in case the bug needs what that takes away.
 
@@ -57,12 +60,15 @@ def drafts_of(
     shower = next((frame.function for frame in frames if _SHOWS_A_VALUE.fullmatch(frame.function)), "")
     whole = {one.code: one for one in (_completed(_joined(group), importer, shower) for group in groups if group)}
 
-    def rank(draft: Draft) -> tuple[bool, bool, bool]:
+    def rank(draft: Draft) -> tuple[bool, ...]:
         lines = {line.strip() for line in draft.code.split("\n")}
         only_imports = all(
             isinstance(node, ast.Import | ast.ImportFrom) for node in syntax_tree(draft.code.encode()).body
         )
-        return not any(frame.source in lines for frame in frames if frame.source), only_imports, bool(draft.undefined)
+        is_traced = any(frame.source in lines for frame in frames if frame.source)
+        # An example of where the same exception is right often comes first.
+        is_titled = any(f"{name}(" in draft.code for name in _FUNCTION.findall(title[:LINE_LIMIT]))
+        return not is_traced, only_imports, bool(draft.undefined), not is_titled
 
     drafts = []
     for draft in sorted(whole.values(), key=rank)[:DRAFT_LIMIT]:

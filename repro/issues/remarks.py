@@ -26,7 +26,7 @@ _OBJECTION = re.compile(
 _STARTS_WITH_A_VALUE = re.compile(rf"(?:{_LITERAL}|[\[({{'\"]|[\w.]+\(|[A-Z][a-z]+[A-Z]\w*$)")
 _CONDITION = re.compile(r"(?i)\b(if|when|without|with|after|before|in version)\b")
 _STATED_VALUE = re.compile(
-    rf"\b(?:returns|prints|gives|outputs|yields|evaluates to) (?:always )?`*({_LITERAL})"
+    rf"\b(?:returns|prints|gives|outputs|yields|evaluates to|results in) (?:always )?`*({_LITERAL})"
     rf"|\b(?:is|returns|prints|gives) an empty ({'|'.join(_EMPTY)})\b"
 )
 _FAILS = re.compile(r"(?i)\b(fail\w*|\w*errors?|raises?|throws?|crash\w*|exception)\b")

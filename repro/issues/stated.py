@@ -9,7 +9,7 @@ from repro.catalogue.matrix import Matrix
 
 _VERSION = r"v?(\d+(?:\.\d+)+(?:(?:a|b|rc|\.post|\.dev)\d+)?)"
 _WORDS = "versions?|ver|is|of|was|installed|__version__"
-_BETWEEN = r"[ \t:=(`*'\"|,.-]|\n(?=\W{0,9}version|\s*\d[\w.]*\s*$)"
+_BETWEEN = r"[ \t:=({`*'\"|,.-]|\n(?=\W{0,9}version|\s*\d[\w.]*\s*$)"
 _PYTHON_IN_A_PATH = re.compile(r"(?i)[/\\.]python[.-]?(3)\.?(\d\d?)(?!\d)")
 _UNNAMED = re.compile(
     rf"(?im)(?:^\W{{0,9}}(?:(?:library|package) )?|\b(?:installed|using) (?:the )?)version\W{{0,9}}{_VERSION}"

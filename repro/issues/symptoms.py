@@ -69,7 +69,8 @@ def reported_in(
     told = [*values_in_comments(code), *values_in_sentences(prose, code)]
     shown = outputs_in(pieces)
     outputs = [*shown.sure, *(one.output for one in told if one.is_sure)]
-    hinted = [*shown.hinted, *(one.output for one in told if not one.is_sure)]
+    # Beside an output that is shown, a bare value is as likely to be a right one.
+    hinted = [*shown.hinted, *(one.output for one in told if not (one.is_sure or shown.sure or shown.hinted))]
     return Reported(
         outputs=tuple(output for output in outputs if printed.says_something(output.wrong)),
         hinted=tuple(output for output in hinted if printed.says_something(output.wrong)),
@@ -91,9 +92,11 @@ def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Ite
             place = packages.place_of(last.path)
             own_line = None if place.is_certain else last.source if last.source in lines else ""
             file = "/".join(place.file.split("/")[-2:])
-            passed = (packages.place_of(frame.path) for frame in failure.frames)
+            passed = ((packages.place_of(frame.path), frame.path == failure.frames[0].path) for frame in failure.frames)
+            # The script may lie in a folder that is named after a package, but what it calls there is a checkout.
+            called = (one for one, is_the_script in passed if one.is_certain or (one.package and not is_the_script))
             # A package may keep its code in a private twin of its module.
-            modules = frozenset(one.file.partition("/")[0].lstrip("_") for one in passed if one.is_certain)
+            modules = frozenset(one.file.partition("/")[0].lstrip("_") for one in called)
             yield ReportedError(failure.type, failure.message, file, last.function, own_line, last.line, modules)
         # A title repeats the message, and the traceback then says where.
         elif (message := failure.message.partition("\n")[0]) and failure.type not in traced:

@@ -88,6 +88,8 @@ class ReportedError:
     """The text breaks off in the message, perhaps within a word."""
     may_be_a_cause: bool = False
     """The text breaks off before the end of its chain."""
+    outer_type: str = ""
+    """If it is set, the only exception that may be raised from this one."""
 
     @cached_property
     def pattern(self) -> str:
@@ -103,10 +105,11 @@ class ReportedError:
         if self.type == event.type == "AssertionError" and self.own_line and self.own_line == where.own_line:
             return True
         # A message that is quoted without its traceback may be any of a chain.
-        chain = [event, *([] if self.file else event.causes)]
+        causes = event.causes if self.outer_type in ("", event.type) else []
+        chain = [event, *([] if self.file else causes)]
         has_words = any(one.type == self.type and self._has_words(one.message.strip()) for one in chain)
         if self.may_be_a_cause and where.passes_subject and not has_words:
-            return any(one.type == self.type and self._has_words(one.message.strip()) for one in event.causes)
+            return any(one.type == self.type and self._has_words(one.message.strip()) for one in causes)
         return has_words and self._has_place(event, where)
 
     def _has_words(self, message: str) -> bool:

@@ -139,7 +139,8 @@ class Reading:
         has_output = any(not snippet and block.kind in ("fenced", "output") for block, snippet in self._pieces)
         has_output = has_output or bool(outputs.sure or outputs.hinted)
         examples = () if failures else outputs.examples
-        drafts = drafts_of(self._snippets, failures, importer, is_a_notebook, has_output, examples)
+        title = self.issue.text.strip().partition("\n")[0]
+        drafts = drafts_of(self._snippets, failures, importer, is_a_notebook, has_output, examples, title)
         module = self._matrix.modules_of(revision.name)[0]
         if drafts and not any(module in one.code for one in drafts) and self._is_a_plugin(revision.name):
             drafts += [drafts[0].edited(f"import {module}\n{drafts[0].code}", f"added `import {module}`")]

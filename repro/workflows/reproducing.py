@@ -171,10 +171,12 @@ class Search:
             return run
         failures = parse(lines_of(run.result.traceback), matrix.message_appendix).failures[-1:]
         errors = tuple(errors_in(failures, Packages(matrix), run.candidate.draft.code))
+        # A release that raises an exception of its own from the reported one may have fixed it.
+        quoted = tuple(replace(one, outer_type=failures[0].type) for one in reported.errors if failures)
         # The reporter's numbers may have been let off only for the very line, which moves in the next release.
         types = {one.type for one in reported.errors}
         errors = tuple(one for one in errors if one.type in types or not types)
-        return _reporting(run, Reported((*reported.errors, *errors))) if errors else run
+        return _reporting(run, Reported((*quoted, *errors))) if quoted or errors else run
 
     def _is_worth_going_on(self) -> bool:
         """Not with nothing to look for, or if the code does not end, skips the library or lacks its own parts."""

@@ -206,3 +206,15 @@ def test_the_words_of_a_sentence_are_not_installed(text, names):
 def test_a_value_that_a_session_draws_is_drawn_by_the_library():
     code = drafts("```\nIn [1]: pi\nOut[1]:\n\u2500\u2500\n```", ["algebra"], ALGEBRA)[0].code
     assert squeezed(code)[-2:] == ["from algebra import pprint", "pprint(pi)"]
+
+
+def test_the_example_that_calls_what_the_title_names_comes_first():
+    text = "".join(f"```\nimport gymnasium\ngymnasium.{name}()\n```\n" for name in ("make_one", "list_all"))
+    snippets = [snippet_in(block) for block in blocks_of(text)]
+    importer = Importer(MATRIX, text, ["gymnasium"], [], lambda _: FILES)
+    assert drafts_of(snippets, [], importer, title="# list_all raises")[0].code == snippets[1].code
+
+
+def test_a_version_in_json_belongs_to_the_name_before_it():
+    text = '{\n  "numpy": {\n    "version": "1.2"\n  },\n  "gymnasium": {\n    "version": "0.29.1"\n  }\n}'
+    assert stated_versions(MATRIX, text, "gymnasium") == ["0.29.1"]

@@ -373,3 +373,15 @@ def test_the_text_after_a_traceback_is_not_its_message():
 def test_a_set_has_no_order_and_a_list_has():
     assert printed.lines_in("{(3, 2), (1, 4)}") == printed.lines_in("{(1, 4), (3, 2)}")
     assert printed.lines_in("[3, 2]") != printed.lines_in("[2, 3]")
+
+
+@pytest.mark.parametrize(("first", "modules"), [("/home/me/run.py", {"algebra"}), ("/dev/algebra/algebra/a.py", set())])
+def test_a_traceback_passes_through_a_checkout_unless_the_script_lies_there(first, modules):
+    frames = "".join(f'  File "{path}", line 3, in f\n    g()\n' for path in (first, "/dev/algebra/algebra/a.py"))
+    assert reported(f"```\nTraceback (most recent call last):\n{frames}KeyError: 1\n```").errors[0].modules == modules
+
+
+def test_a_bare_value_in_a_comment_is_no_hint_beside_an_output_that_is_shown():
+    code = "print(lib.size(flat))  # 4\n"
+    assert reported(f"```\n{code}```", code).hinted
+    assert not reported(f"{session(('lib.size(nested)', 7))}As it must:\n```\n{code}```", code).hinted

@@ -184,6 +184,21 @@ def test_a_release_from_long_before_does_not_stand_in_for_the_reporters(project,
         assert tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]["reproduced_on"] == reproduced_on
 
 
+def test_a_release_that_wraps_the_reported_exception_is_not_said_to_have_it(project):
+    plain = "def f():\n    raise KeyError('the ledger has no such page')\n"
+    wrapping = (
+        f"{plain}g = f\ndef f():\n    try:\n        g()\n    except KeyError:\n        raise ValueError('no page')\n"
+    )
+    files = [
+        (*wheel("user", "1.0", {"user.py": plain}), "2017-06-01"),
+        (*wheel("user", "2.0", {"user.py": wrapping}), "2017-07-01"),
+    ]
+    text = "```\nimport user\nuser.f()\n```\nKeyError: 'the ledger has no such page'\n\nuser==1.0"
+    with Index(files) as index:
+        answer = tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]
+    assert {cell["subject"]["id"]: cell["verdict"] for cell in answer["cells"]} == {"1.0": "bug", "2.0": "other"}
+
+
 def test_the_reporters_other_versions_are_kept_so_that_they_are_not_taken_for_a_fix(project):
     code = {"user.py": "import helper\ndef f():\n    assert helper.VERSION == '1.0', 'the helper has moved on'\n"}
     files = [(*wheel("user", version, code, ["helper"]), f"2017-06-0{day}") for version, day in (("1", 2), ("2", 3))]
