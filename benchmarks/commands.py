@@ -34,6 +34,7 @@ RUNS_CELLS = {
     "`bisect`, 20,000 commits": f"bisect sums_bug.py --source=long {_COMMITS}",
     "`check`, a script": f"check sums_bug.py --source=long {_COMMITS}",
     "`check`, a case, and the library's others": "check pretrain_twice --release=2.10.2 --patch=pretrain.patch",
+    "`new`, an issue": "new issue.md",
     "`sham`, one case": "sham multidiscrete_comparison_raises",
     "`shell`": f"shell {_CELL} -- true",
 }
@@ -43,6 +44,8 @@ RUNS_NOTHING = {
     "`affected`, 2 lines": "affected few.txt",
     "`affected`, 50,000 lines": "affected large/many.txt",
     "`report`, the whole record": "report --record --out=site",
+    "`comment`": "comment answer.json",
+    "`lock`, a new catalogue": "--catalogue=own lock --all",
     "`table`": "table",
     "`plan`": "plan",
     "`list`": "list",
@@ -79,13 +82,20 @@ def _write_inputs(folder: Path) -> None:
     (large / "script.py").write_text("import gymnasium\n" + "".join(lines))
     log = (f"step {number:7}: reward 0.25, loss 0.125, and nothing odd\n" for number in range(SIZE_LIMIT // 56))
     (large / "issue.md").write_text(f"{(folder / 'issue.md').read_text()}\nThe log:\n\n```\n{''.join(log)}```\n")
+    (folder / "answer.json").write_text(run([PROGRAMS / "repro", "try", "issue.md", "--json"], folder))
+    run([PROGRAMS / "repro", "new", "issue.md"], folder)
+    (folder / "compat").rename(folder / "own")
 
 
 def _warm(label: str, arguments: Sequence[str], folder: Path) -> float:
     # Exit 1 is the answer "no".
     work = partial(run, [PROGRAMS / "repro", *arguments], folder, allowed=(0, 1))
-    work()
-    return seconds(label, work)
+    times = []
+    for _ in range(2):
+        # `new` refuses to write a case twice.
+        shutil.rmtree(folder / "compat", ignore_errors=True)
+        times.append(seconds(label, work))
+    return times[-1]
 
 
 if __name__ == "__main__":
