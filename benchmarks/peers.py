@@ -52,7 +52,8 @@ def _measure(folder: Path, shared: Cache, load: Workload, rounds: int, profile: 
     print(f"{len(cells)} cells of {', '.join(sorted({cell.reproduction.name for cell in cells}))}", file=sys.stderr)
     cache = Cache(folder / "cache")
     if (shared.root / "archives").is_dir():
-        shutil.copytree(shared.root / "archives", cache.root / "archives", copy_function=os.link)
+        with cache.writing():
+            shutil.copytree(shared.root / "archives", cache.root / "archives", copy_function=os.link)
     rivals = Rivals(folder / "rivals", cache, load.catalogue, cells, machine.cores())
     built = [cache.root / "stacks", cache.root / "layers"]
 
