@@ -59,7 +59,7 @@ def _measure(folder: Path, shared: Cache, load: Workload, rounds: int, profile: 
 
     def ours() -> None:
         # Exit 1 only says that a cell is `other` or `blocked` and has no record.
-        run([PROGRAMS / "repro", *load.arguments], folder, {"REPRO_CACHE": str(cache.root)}, allowed=(0, 1))
+        run([PROGRAMS / "repro", *load.arguments], folder, {"REPRO_CACHE": str(cache.root.parent)}, allowed=(0, 1))
 
     times: dict[str, list[float]] = defaultdict(list)
 

@@ -94,7 +94,7 @@ class Rivals:
         in_parallel(lambda name: self._python(name, "peer_profile.py"), self._envs, self._cores)
 
     def go_offline(self) -> None:
-        """SingleFlight uv's cache is full, asking the index would only slow the peers."""
+        """Once uv's cache is full, asking the index would only slow the peers."""
         self._settings["UV_OFFLINE"] = "1"
 
     def envs_of(self, tool: str) -> Path:
