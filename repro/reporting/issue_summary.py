@@ -25,9 +25,10 @@ def summary_of(found: "Followed", command: str) -> Answer:
     shown, edits = cells.get(found.reproduced_on or ""), found.draft.edits if found.draft else ()
     first = shown or cells.get(found.reporters_release or "") or next(iter(cells.values()), None)
     versions = [("versions", f"{found.library} {first.subject.id}, {pins.in_words(first)}")] if first else []
+    asking = ["To ask the reporter:", *found.questions] if found.questions else []
     return Answer(
         "reproduced" if shown else "not reproduced",
-        " ".join(_sentences(found, cells) if shown else ["To ask the reporter:", *found.questions]),
+        " ".join([*(_sentences(found, cells) if shown else []), *asking]),
         evidence=("the reporter's code" if found.draft else "its case") if cells else "none",
         rows=[(version, cells[version].verdict, cells[version].detail[:120]) for version in _telling(found, cells)],
         failures=[
@@ -63,13 +64,14 @@ def _sentences(found: "Followed", cells: dict[str, CellResult]) -> list[str]:
         before = [version for version in cells if Version(version) < Version(fixed)]
         last = next(version for version in reversed(before) if cells[version].verdict == "bug")
         is_the_librarys = not found.culprits or any(one.package == found.library for one in found.culprits)
-        event = "It is fixed in" if is_the_librarys else "It passes from"
+        event = "It is fixed in" if is_the_librarys and not found.was_gone_already else "It passes from"
         event = "It prints something else from" if found.printed else event
         sentences.append(
             f"{event} {fixed}"
             + ("." if last == before[-1] else f" at the latest; those after {last} cannot be judged.")
         )
         sentences += filter(None, [pins.cause_in_words(cells[last], cells[fixed], found.culprits)])
+        sentences += ["Their failure may have another cause, and not be fixed."] if found.was_gone_already else []
     if found.newest and (newest := cells.get(found.newest)):
         states = {"bug": "has it again" if fixed else "still has it", "pass": "passes"}
         state = states.get(newest.verdict, f"cannot be judged: {newest.detail[:200].rstrip('.')}")

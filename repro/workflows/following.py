@@ -19,7 +19,7 @@ from repro.planning.constraints import merged
 from repro.workflows.blame import blamed_for
 from repro.workflows.intermittence import combined
 from repro.workflows.printing import Printed, by_output, printed_by
-from repro.workflows.questions import questions_about, questions_after, questions_without_a_run
+from repro.workflows.questions import WHICH_RELEASE, questions_about, questions_after, questions_without_a_run
 from repro.workflows.reading import Reading
 from repro.workflows.reproducing import Run, Search
 from repro.workflows.sampling import Sampler
@@ -44,6 +44,12 @@ class Followed:
     """What made the change at `fixed_in`, as far as that was confirmed."""
     printed: Sequence[Printed] = ()
     questions: Sequence[str] = ()
+
+    @property
+    def was_gone_already(self) -> bool:
+        """By the release that the reporter seems to have. Then what ended it need not be the fix of their bug."""
+        own, fixed = self.reporters_release, self.fixed_in
+        return bool(own and fixed and Version(fixed) <= Version(own))
 
 
 def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints, runs_all: bool = True) -> Followed:
@@ -80,7 +86,7 @@ def follow(reading: Reading, across: Sequence[Requirement], flags: Constraints, 
     # Where only the steady part fits, the reporter may have meant the part that varies.
     if found.reproduced_on is None or (first.is_through_noise and found.fixed_in is None):
         return replace(found, reproduced_on=None, fixed_in=None, questions=questions_after(first, own))
-    return found
+    return replace(found, questions=[WHICH_RELEASE]) if found.was_gone_already else found
 
 
 def releases_to_search(reading: Reading, need: Requirement) -> list[Revision]:

@@ -7,6 +7,7 @@ from repro.workflows.reproducing import Run
 _SCRIPT = "Could you post a complete script that shows it, from the imports on?"
 _SYMPTOM = "Could you post the whole traceback, or what the script prints and what it should print?"
 _VERSIONS = "Could you post the output of `python --version` and `pip freeze`?"
+WHICH_RELEASE = f"Do you run an older release, or code that is not released? {_VERSIONS}"
 
 
 def questions_without_a_run(reading: Reading, library: str | None) -> list[str]:

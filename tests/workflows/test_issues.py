@@ -46,6 +46,14 @@ def test_the_nearest_release_that_shows_it_stands_in_for_a_wrong_version(project
     assert (answer["reproduced_on"], answer["fixed_in"]) == ("1.10", "1.11")
 
 
+@pytest.mark.parametrize(("stated", "is_fixed"), [("1.10", True), ("1.11", False), ("1.12", False)])
+def test_a_fix_that_the_reporter_has_already_is_not_called_the_fix_of_their_bug(project, stated, is_fixed):
+    answer = tried(project, ISSUE.replace("1.9", stated))[1]
+    reason = answer["summary"]["reason"]
+    assert ("It is fixed in 1.11" in reason, "It passes from 1.11" in reason) == (is_fixed, not is_fixed)
+    assert bool(answer["questions"]) == ("pip freeze" in reason) == (not is_fixed)
+
+
 @pytest.mark.parametrize(
     ("text", "question"),
     [
