@@ -14,7 +14,7 @@ lint: .venv/installed
 	.venv/bin/lint-imports --no-cache
 
 .venv/installed: pyproject.toml
-	@$(PYTHON) -I -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -I -c 'import sys; sys.exit(sys.version_info < (3, 15) and "This needs Python 3.15 or newer: make PYTHON=python3.15")'
 	$(PYTHON) -I -m venv .venv
 	.venv/bin/python -I -m pip install --disable-pip-version-check --editable '.[dev]'
 	touch $@

@@ -14,8 +14,16 @@ runs:
     - if: ${{ !contains(fromJSON('["pull_request", "workflow_run", "issues"]'), github.event_name) }}
       shell: bash
       run: echo "Use this action on pull_request, workflow_run or issues, and never on pull_request_target." >&2 && exit 2
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.15"
+        # The caller's later steps keep their own Python.
+        update-environment: false
     - shell: bash
-      run: pipx install "$GITHUB_ACTION_PATH"
+      run: pipx install --python "$PYTHON" "$GITHUB_ACTION_PATH"
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
 
     # A stranger's code runs in these steps, in containers that get no token. They save no cache.
     - if: github.event_name == 'pull_request'

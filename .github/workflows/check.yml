@@ -25,7 +25,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - run: repro check --backend=docker --source="$GITHUB_SERVER_URL/$REPOSITORY" --pr="$NUMBER" --out=results -- "$REPORT"
         env:
           REPORT: ${{ inputs.report }}

@@ -12,16 +12,13 @@ jobs:
   ci:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
-    strategy:
-      matrix:
-        python: ["3.11", "3.x"]
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: .ci/run
 
   # These runners have no engine for Linux images, so no cell runs there.
@@ -41,6 +38,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install --editable '.[dev]'
       - run: .ci/without-engine

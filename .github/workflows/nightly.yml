@@ -22,7 +22,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - id: plan
         run: repro plan --json | jq --compact-output --raw-output '"jobs=" + tojson' >> "$GITHUB_OUTPUT"
 
@@ -38,7 +38,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - run: repro run --matrix=full --backend=docker "$ARGUMENT"
         env:
           ARGUMENT: ${{ matrix.argument }}
@@ -60,7 +60,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - run: repro run --matrix=latest --backend=docker ${SETTING:+"$SETTING"}
         env:
           SETTING: ${{ matrix.setting }}
@@ -80,7 +80,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - run: repro run --backend=docker --source="$SOURCE" --ref="${REF:-HEAD}" --matrix="${MATRIX:-core}"
         env:
           SOURCE: ${{ vars.REPRO_SOURCE }}
@@ -97,7 +97,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - run: repro --catalogue=repro releases --add --backend=docker | tee -a "$GITHUB_STEP_SUMMARY" news.md
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
@@ -135,7 +135,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx install .
+      - uses: ./.github/actions/install
       - uses: actions/download-artifact@v7
         with:
           pattern: results-*

@@ -6,6 +6,9 @@ from repro.backends.protocol import Backend
 from repro.packages.cache import Cache
 from repro.support import machine
 from repro.support.errors import HarnessError, UsageError
+lazy from repro.backends.docker import DockerBackend
+lazy from repro.backends.local import LocalBackend
+lazy from repro.backends.sandbox import SandboxBackend
 
 NAMES = ("local", "sandbox", "docker")
 
@@ -16,14 +19,9 @@ def default_name() -> str:
 
 def create(name: str | None, cache: Cache) -> Backend:
     if (name or default_name()) == "docker":
-        from repro.backends.docker import DockerBackend
-
         return DockerBackend(cache)
     if name == "sandbox":
-        from repro.backends.sandbox import SandboxBackend
-
         return SandboxBackend(cache)
-    from repro.backends.local import LocalBackend
 
     return LocalBackend(cache)
 

@@ -8,6 +8,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+lazy import termios
+lazy import tty
 
 ERRORS = 2
 
@@ -73,8 +75,6 @@ def _raw_terminal(is_wanted: bool) -> Iterator[None]:
     if sys.platform == "win32" or not is_wanted:
         yield
         return
-    import termios
-    import tty
 
     before = termios.tcgetattr(0)
     # What was typed ahead stays.

@@ -78,7 +78,7 @@ class DockerBackend:
     def build(self, stack: Stack) -> None:
         images.ensure(self.client, self._cache, stack)
 
-    def start(self, stack: Stack, bundle: Artifact) -> "DockerChannel":
+    def start(self, stack: Stack, bundle: Artifact) -> DockerChannel:
         return DockerChannel(self.client, self._cache, stack, bundle)
 
 

@@ -47,7 +47,7 @@ class LocalBackend:
         self.check()
         install.stack_python(self._cache, stack)
 
-    def start(self, stack: Stack, bundle: Artifact) -> "LocalChannel":
+    def start(self, stack: Stack, bundle: Artifact) -> LocalChannel:
         return LocalChannel(self._cache, stack, bundle)
 
 
@@ -109,12 +109,12 @@ class LocalChannel:
         """It ends with the folder that must be made read-only."""
         return [python, *module, *arguments, self._cache.root]
 
-    def _launch(self, python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+    def _launch(self, python: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
         command = self._command(python, WORKER_ARGUMENTS)
         return self._popen(command, python, environment | {"TMPDIR": tempfile.gettempdir()})
 
     @staticmethod
-    def _popen(command: Sequence[str | Path], python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+    def _popen(command: Sequence[str | Path], python: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             command,
             stdin=subprocess.PIPE,

@@ -42,7 +42,7 @@ class SandboxBackend(LocalBackend):
         super().check()
         _ = self._bubblewrap
 
-    def start(self, stack: Stack, bundle: Artifact) -> "SandboxChannel":
+    def start(self, stack: Stack, bundle: Artifact) -> SandboxChannel:
         return SandboxChannel(self._cache, stack, bundle, self._bubblewrap)
 
     @cached_property
@@ -69,7 +69,7 @@ class SandboxChannel(LocalChannel):
         sandbox = [self._bubblewrap, *_OPTIONS, *_read_only([*_prefixes(python), self._scratch]), "--remount-ro", "/"]
         return [*sandbox, python, *module, *arguments, ""]
 
-    def _launch(self, python: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+    def _launch(self, python: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
         return _starter.submit(self._popen, self._command(python, WORKER_ARGUMENTS), python, environment).result()
 
     def _layer(self, artifact: Artifact) -> Path:

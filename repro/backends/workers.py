@@ -72,7 +72,7 @@ class Worker:
         try:
             with self._sending:
                 self.channel.send(msgspec.json.encode(message) + b"\n")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             self.broken = True
 
     def _receive(self) -> None:

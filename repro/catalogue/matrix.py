@@ -1,7 +1,6 @@
 """Reads matrix.toml and its locks."""
 
 import re
-import sys
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +16,7 @@ from repro.model.stack import Stack
 from repro.packages.rules import Rule
 from repro.support import files
 from repro.support.errors import UsageError, near_matches
+from repro.support.standard_library import STANDARD_MODULES
 
 BUILT_IN = Path(__file__).resolve().parents[1]
 # Names become file names, image tags and parts of cell ids.
@@ -154,7 +154,7 @@ class Matrix:
         names = [package.name for stack in stacks for package in stack.pypi]
         names += [name for stack in stacks for name in stack.pypi_names.values() if name in stack.versions]
         found = {module: name for name in [*names, *self.subjects] for module in self.modules_of(name)}
-        return {module: name for module, name in found.items() if module not in sys.stdlib_module_names}
+        return {module: name for module, name in found.items() if module not in STANDARD_MODULES}
 
     def package_of(self, module: str) -> str | None:
         """If the catalogue knows it at all."""
@@ -172,7 +172,7 @@ class Matrix:
         return package not in self.subjects or self.subjects[package].use_declared
 
     @cached_property
-    def _built_in(self) -> "Matrix | None":
+    def _built_in(self) -> Matrix | None:
         return None if self.folder == BUILT_IN / "matrix" else _built_in_matrix()
 
     def lock_path(self, kind: str, name: str) -> Path:

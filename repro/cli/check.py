@@ -21,6 +21,7 @@ from repro.workflows import changes
 from repro.workflows.change_tests import tests_of
 from repro.workflows.check import Comparison, compare
 from repro.workflows.reproductions import DistilledCase, Named, NamedCases, chosen
+lazy from repro.workflows.closed_reports import closed_reports
 
 _FORMS = "Name the change: --pr or --base, with --source if that is not this folder; or --release with --patch."
 
@@ -82,8 +83,6 @@ def command(
             if named:
                 evidence = [chosen(named, change.base.name, opened.constraints, [change.base])]
             else:
-                from repro.workflows.closed_reports import closed_reports
-
                 tests = tests_of(checkout, change)
                 evidence = [
                     *([tests.edited] if tests.edited.selections else []),

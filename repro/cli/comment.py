@@ -7,6 +7,7 @@ import msgspec
 
 from repro.reporting.answer import Answer, comment
 from repro.support import files, progress
+lazy from repro.issues import github
 
 
 class _Output(msgspec.Struct):
@@ -23,7 +24,6 @@ def command(answer: Path, event: Path | None) -> int:
     if event is None:
         click.echo(text.encode(), nl=False)
         return 0
-    from repro.issues import github
 
     addresses = github.post(
         files.load(event, github.Event, "Name $GITHUB_EVENT_PATH of a workflow_run or issues event."), text

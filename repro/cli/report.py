@@ -12,6 +12,8 @@ from repro.model.results import Results, load_results
 from repro.reporting import comment, outputs, plain
 from repro.support import files, progress
 from repro.support.errors import UsageError
+lazy from repro.planning.selection import plan
+lazy from repro.workflows.recorded import recorded_results
 
 
 @click.command("report")
@@ -35,8 +37,6 @@ def command(
     merged = _merge(parts)
     absent = _absent_shards(parts)
     if matrix:
-        from repro.planning.selection import plan
-
         planned = plan(Catalogue(root), full=matrix == "full")
         present = {cell.id for cell in merged.cells}
         lacking = Counter(cell.environment.stack.name for cell in planned if cell.id not in present)
@@ -61,7 +61,6 @@ def command(
 
 
 def _recorded(catalogue: Catalogue) -> Results:
-    from repro.workflows.recorded import recorded_results
 
     return recorded_results(catalogue, catalogue.cases)
 

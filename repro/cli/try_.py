@@ -18,6 +18,7 @@ from repro.support.errors import UsageError
 from repro.support.text import one_line
 from repro.workflows.reproductions import Named, NamedCases, Searched
 from repro.workflows.try_ import try_across
+lazy from repro.cli.try_report import answered
 
 
 @click.command("try")
@@ -47,8 +48,6 @@ def command(
     with session.opened(ctx.obj, session.Flags(**flags), reproduction) as opened:
         named = opened.reproduction(reproduction) if then is None else _reader(opened, Path(reproduction), then)
         if isinstance(named, Searched) or (isinstance(named, NamedCases) and not needs):
-            from repro.cli.try_report import answered
-
             return answered(opened, named, needs, options.command_line(ctx, {}), out, as_json)
         if not needs:
             raise UsageError('Say which releases to try, such as --across="name>=2.6".')

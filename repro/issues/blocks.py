@@ -139,7 +139,7 @@ def _is_code(line: str) -> bool:
         try:
             with warnings.catch_warnings(action="ignore"):
                 first = ast.parse(line + ending).body[:1]
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except SyntaxError, ValueError, RecursionError, MemoryError:
             continue
         return any(
             isinstance(node, _STATEMENTS + _COMPOUND)

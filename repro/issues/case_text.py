@@ -29,7 +29,7 @@ class NewCase:
     """The script's lines that the failure passed through, outermost first."""
     wrong: Lines = ()
     """What it prints, if that is the symptom."""
-    asserted: "Asserted | None" = None
+    asserted: Asserted | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def assertion_at(code: str, line: int) -> Asserted | None:
 def is_plain_value(code: str) -> bool:
     try:
         ast.literal_eval(code)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return False
     return True
 
@@ -156,7 +156,7 @@ def _means_the_same(written: str, node: ast.stmt) -> bool:
     """Once it is indented. A string of several lines does not, and a form feed would leave the function."""
     try:
         (block,) = ast.parse(f"if 1:\n{textwrap.indent(written, _INDENT)}").body
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return False
     return (
         isinstance(block, ast.If)

@@ -36,7 +36,7 @@ class Draft(NamedTuple):
         idle = (ast.FunctionDef, ast.ClassDef, *((ast.Import, ast.ImportFrom) if self.undefined else ()))
         return any(not isinstance(node, idle) for node in syntax_tree(self.code.encode()).body)
 
-    def edited(self, code: str, *edits: str) -> "Draft":
+    def edited(self, code: str, *edits: str) -> Draft:
         return self._replace(code=code, edits=(*self.edits, *edits))
 
 

@@ -1,7 +1,6 @@
 """Which packages a report involves, and which of them it is about."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ from repro.packages.declarations import declarations_of
 from repro.sources.requirements import pip_installs
 from repro.support.errors import ReproError, UnknownPackage
 from repro.support.parallel import in_parallel
+from repro.support.standard_library import STANDARD_MODULES
 
 CANDIDATE_LIMIT = 12
 # A form's checklist links to its own tracker.
@@ -47,7 +47,7 @@ def involved_packages(
     raising = re.findall(r"\b([a-z_]\w+)\.(?:\w+\.)*[A-Z]\w+: ", text)
 
     def named(modules: Collection[str]) -> set[str]:
-        wanted = set(modules) - sys.stdlib_module_names
+        wanted = set(modules) - STANDARD_MODULES
         return {matrix.package_of(module) or canonicalize_name(module) for module in wanted if module[0] != "_"}
 
     traced = (

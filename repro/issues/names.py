@@ -5,7 +5,6 @@ import builtins
 import re
 import string
 import symtable
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -13,8 +12,9 @@ from functools import cache
 from repro.catalogue.matrix import Matrix
 from repro.issues.exports import exported_by
 from repro.sources.imports import syntax_tree
+from repro.support.standard_library import STANDARD_MODULES
 
-_GIVEN = {*dir(builtins), "__file__", "__annotations__"}
+_GIVEN = {*dir(builtins), "__file__", "__annotations__", "__conditional_annotations__"}
 # Reporters use these for variables more often than for the modules.
 _ALSO_VARIABLES = (
     "array",
@@ -44,13 +44,13 @@ def defined_and_missing(code: str) -> tuple[frozenset[str], frozenset[str]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tables = [symtable.symtable(code, "issue", "exec")]
-    except (SyntaxError, RecursionError):
+    except SyntaxError, RecursionError:
         return frozenset(), frozenset()
     defined, used = set(), set()
     for table in tables:
         tables += table.get_children()
         for symbol in table.get_symbols():
-            if table is tables[0] or symbol.is_global():
+            if (table is tables[0] or symbol.is_global()) and not symbol.is_comp_iter():
                 defined.update([symbol.get_name()] if symbol.is_assigned() or symbol.is_imported() else [])
                 used.update([symbol.get_name()] if symbol.is_referenced() else [])
     return frozenset(defined), frozenset(used - defined - _GIVEN)
@@ -95,7 +95,7 @@ class Importer:
             if package in aliased:
                 return f"import {self._matrix.rules[package].imported_as[name]} as {name}"
         is_used_as_one = re.search(rf"\b{re.escape(name)}\.\w", code)
-        if is_used_as_one and (is_a_module or (name in sys.stdlib_module_names and name not in _ALSO_VARIABLES)):
+        if is_used_as_one and (is_a_module or (name in STANDARD_MODULES and name not in _ALSO_VARIABLES)):
             return f"import {self._deepest_module(name, code)}"
         library = self._matrix.modules_of(self._packages[0])[0]
         offered, attributes = self._exports(library), set(re.findall(rf"(?<![\w.]){re.escape(name)}\.(\w+)", code))

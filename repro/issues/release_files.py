@@ -15,6 +15,7 @@ from repro.packages.unpack import importable_files, on_import_path
 from repro.support import files
 from repro.support.errors import HarnessError
 from repro.support.single_flight import SingleFlight
+lazy from repro.packages import remote
 
 
 class Sources:
@@ -114,6 +115,4 @@ def _reading(archive: Artifact) -> Iterator[None]:
     try:
         yield
     except remote_zip.FAILURES as error:
-        from repro.packages import remote
-
         raise HarnessError(f"Cannot read {archive.file}: {remote.reason(error)}. {remote.NETWORK_ADVICE}") from error

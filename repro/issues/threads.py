@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+lazy import nbformat
+
 from repro.issues.paste import read_report
 from repro.support.errors import UsageError
+lazy from repro.issues import github
 
 _ON_A_TRACKER = re.compile(
     r"(?:(?:https?://)?([^/]+\.[^/]+)/)?([\w.-]+/[\w.-]+)(?:#|/(?:issues|pull)/)(\d+)(?:[/#?].*)?"
@@ -50,8 +53,6 @@ def server_name() -> str:
 
 def read_issue(text: str) -> Issue:
     if report := report_in(text):
-        from repro.issues import github
-
         thread = github.read_thread(report)
         own = [f"# {thread.title}\n\n{thread.body}", *(body for is_own, body in thread.comments if is_own)]
         replies = tuple(_unix(body) for is_own, body in thread.comments if not is_own)
@@ -67,7 +68,6 @@ def _unix(text: str) -> str:
 
 
 def _from_notebook(content: str, path: Path) -> str:
-    import nbformat
 
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
-from typing import TypeVar
 
 from packaging.version import Version
 
@@ -25,7 +24,6 @@ PACKAGE_LIMIT = 8
 TRACEBACK_LIMIT = 20
 FRAME_LIMIT = 300
 
-T = TypeVar("T")
 Trace = tuple[tuple[Place, PastedFrame], ...]
 Misfits = tuple[tuple[str, int | None], ...]
 """Up to two files that do not fit, each with its checksum in the release."""
@@ -151,7 +149,7 @@ class _Search:
         wrong = ((file, listing[file].checksum) for file in frames if file in listing and is_misfit(file))
         return (*missing, *islice(wrong, 2 - len(missing)))
 
-    def _each(self, versions: Iterable[str], work: Callable[[str], T], doing: str) -> dict[str, T]:
+    def _each[T](self, versions: Iterable[str], work: Callable[[str], T], doing: str) -> dict[str, T]:
         wanted = [version for version in versions if version not in self._unread]
         results, told = {}, time.monotonic()
 

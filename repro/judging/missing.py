@@ -4,6 +4,7 @@ import builtins
 import importlib
 import re
 import sys
+import warnings
 from typing import NamedTuple
 
 from repro.model.observation import Event, Observation, Raised
@@ -89,6 +90,16 @@ def needs_newer_python(event: Event) -> bool:
         module = found["module"] or found["source"] or "".join(re.findall(r"from (\S+) import", event.traceback)[-1:])
         return _standard_library_has(module, found["attribute"] or found["name"])
     return event.type == "TypeError" and bool(_NEW_ANNOTATION.search(event.message))
+
+
+def compiles_here(code: str) -> bool:
+    """Then a Python that cannot read it is too old. `ast.parse` tells that of only some syntax."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(code.encode(), "script", "exec", dont_inherit=True)
+    except SyntaxError, ValueError, RecursionError, MemoryError:
+        return False
+    return True
 
 
 def _standard_library_has(module: str, name: str) -> bool:

@@ -38,7 +38,7 @@ def steady_part(runs: Sequence[Lines]) -> Lines:
 
 def agree(one: Lines, other: Lines) -> bool:
     """Whether they differ only where one of them varies."""
-    if len(one) == len(other) and all(map(_fits, one, other)):
+    if len(one) == len(other) and all(map(_fits, one, other, strict=True)):
         return True
     return any(_spans(pattern, lines) for pattern, lines in ((one, other), (other, one)))
 
@@ -46,7 +46,7 @@ def agree(one: Lines, other: Lines) -> bool:
 def place_in(printed: Lines, wanted: Lines) -> int | None:
     """Where the wanted lines follow one another."""
     starts = range(len(printed) - len(wanted) + 1)
-    return next((start for start in starts if all(map(_fits, printed[start:], wanted))), None)
+    return next((start for start in starts if all(map(_fits, printed[start:], wanted, strict=False))), None)
 
 
 def has_in_order(printed: Lines, wanted: Lines) -> bool:
@@ -72,7 +72,7 @@ def _in_order(line: str) -> str:
 
 def _merged(one: Lines, other: Lines) -> Lines:
     if len(one) == len(other):
-        return tuple(map(_merged_line, one, other))
+        return tuple(map(_merged_line, one, other, strict=True))
     start = _common_start(one, other)
     end = _common_start(one[len(start) :][::-1], other[len(start) :][::-1])[::-1]
     return (*(line for line in start if line != ANY), ANY, *(line for line in end if line != ANY))
@@ -115,4 +115,5 @@ def _spans(pattern: Lines, lines: Lines) -> bool:
     if ANY not in pattern:
         return False
     start, end = pattern[: pattern.index(ANY)], pattern[::-1][: pattern[::-1].index(ANY)]
-    return len(lines) >= len(start) + len(end) and all([*map(_fits, start, lines), *map(_fits, end, lines[::-1])])
+    pairs = [*zip(start, lines, strict=False), *zip(end, lines[::-1], strict=False)]
+    return len(lines) >= len(start) + len(end) and all(_fits(*pair) for pair in pairs)

@@ -42,7 +42,7 @@ def _parts(source: bytes) -> dict[str, object]:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return {"<module>": source}
     bodies: dict[str, list[str]] = {}
     for function in _functions(module):

@@ -5,14 +5,12 @@ So 11 failures on one side before any on the other have a chance of at most 2^-1
 way at most 4^-6. Together that is under 1 in 1,300."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from repro.model.results import CellResult
 
 STRAIGHT_ROUNDS = 6
 FAILURES = 11
 MOST_ROUNDS = 40
-Side = TypeVar("Side")
 
 
 def is_shown(failed: Sequence[bool], least_rounds: int = 1) -> bool:
@@ -21,7 +19,7 @@ def is_shown(failed: Sequence[bool], least_rounds: int = 1) -> bool:
     return len(failed) >= least_rounds and (straight or sum(failed) >= FAILURES)
 
 
-def confirms(
+def confirms[Side](
     sample: Callable[[Sequence[Side]], Sequence[str]], failing: Side, passing: Side, least_rounds: int = 1
 ) -> bool:
     """`sample` gives the verdict of a new run for each time that a side is named, and may run them together.

@@ -2,15 +2,15 @@
 
 import re
 import shlex
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from repro.judging.failures import DETAIL_LIMIT, described, harness_fault, headline, is_within
-from repro.judging.missing import Lack, lack_in, lack_in_crash, needs_newer_python
+from repro.judging.missing import Lack, compiles_here, lack_in, lack_in_crash, needs_newer_python
 from repro.judging.reported import Circumstances, Reported
 from repro.model.judgement import Judgement
 from repro.model.observation import Event, Frame, Observation
+from repro.support.standard_library import STANDARD_MODULES
 
 PATTERN_LIMIT = 60
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE")
@@ -62,7 +62,9 @@ class _Run:
         detail, signature = described(self.seen, first, self.subject)
         named = f"If this is the bug, pass {shlex.quote('--match=' + self._pattern(first))}."
         on_own_line = bool(first and first.frames and self._is_own(first.frames[-1]))
-        too_old = bool(first and on_own_line and not self.rules.subject_is_python and needs_newer_python(first))
+        lacks_a_name = bool(first and on_own_line and needs_newer_python(first))
+        lacks_syntax = not self.seen.saw("entered") and compiles_here("\n".join(self.rules.lines))
+        too_old = bool(first) and not self.rules.subject_is_python and (lacks_a_name or lacks_syntax)
         if lack := self._lack(first):
             advice = f"{lack.advice} {named}".strip()
             # If the report is about its absence, supplying it would look like a fix.
@@ -132,7 +134,7 @@ class _Run:
         frames = failure.frames if failure else self.seen.frames
         lack = lack_in(failure) if failure else lack_in_crash(self.seen)
         if self.rules.subject_is_python:
-            return None if lack and lack.module.partition(".")[0] in sys.stdlib_module_names else lack
+            return None if lack and lack.module.partition(".")[0] in STANDARD_MODULES else lack
         if lack:
             return lack
         if not self.seen.saw("entered"):

@@ -4,6 +4,7 @@ from functools import cache
 
 import msgspec
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+lazy from packaging import tags
 
 SNAPSHOT = "snapshot.zip"
 """Our own archive of files that go on the import path as they are."""
@@ -76,7 +77,6 @@ def _wheel_rank(file: str, python: str) -> int | None:
 
 @cache
 def _tag_ranks(python: str) -> dict[str, int]:
-    from packaging import tags
 
     version = tuple(int(part) for part in python.split("."))
     interpreter = "cp" + python.replace(".", "")

@@ -18,10 +18,10 @@ class Cell:
     environment: Environment
     params: Mapping[str, Param] = field(default_factory=dict)
     is_control: bool = False
-    control: "Cell | None" = None
+    control: Cell | None = None
     """The cell that must pass for this one's verdict to count."""
     writes: bool = False
-    writer: "Cell | None" = None
+    writer: Cell | None = None
     """The cell whose files this one starts with."""
     inapplicable: str = ""
     """The reason, if the cell is `n/a`."""
@@ -30,7 +30,7 @@ class Cell:
     selection: Selection | None = None
     """With no `test`, the cell is a suite: one process that runs all these tests."""
     test: str = ""
-    suite: "Cell | None" = None
+    suite: Cell | None = None
     """The run of which this test's is a part."""
     sham: Sham | None = None
     traces_reach: bool = False
@@ -61,13 +61,13 @@ class Cell:
         variant = replace(self, params={key: value for key, value in self.params.items() if key != WRITER}).variant
         return f"{self.reproduction.name}[{variant}]" if variant else self.test or self.reproduction.name
 
-    def again(self, seed: int) -> "Cell":
+    def again(self, seed: int) -> Cell:
         """An independent run: a new interpreter, with another hash seed."""
         return replace(
             self, fresh=True, seed=seed, suite=None, traces_reach=False, writer=self.writer and self.writer.again(seed)
         )
 
-    def part(self, test: str) -> "Cell":
+    def part(self, test: str) -> Cell:
         """One test of this suite, or of the suite that this test belongs to."""
         return replace(self, test=test, suite=self.suite or self)
 

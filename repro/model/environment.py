@@ -48,7 +48,7 @@ class Environment:
         """Its version on each axis."""
         return tuple(self.stack.python if axis == "python" else self.versions.get(axis) for axis in axes)
 
-    def is_level_with(self, other: "Environment", axes: Sequence[str]) -> bool:
+    def is_level_with(self, other: Environment, axes: Sequence[str]) -> bool:
         return self.position(axes) == other.position(axes)
 
     @property

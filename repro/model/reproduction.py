@@ -1,7 +1,7 @@
 """A reproduction: whatever shows a bug. Cases and scripts implement it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from repro.model.constraints import Constraints
 from repro.model.environment import Environment
@@ -10,9 +10,7 @@ from repro.model.judgement import Judgement
 from repro.model.observation import Observation
 from repro.model.results import CaseInfo
 from repro.model.revision import Revision
-
-if TYPE_CHECKING:
-    from repro.model.cells import Cell
+lazy from repro.model.cells import Cell
 
 
 class Tested(NamedTuple):
@@ -55,9 +53,9 @@ class Reproduction(Protocol):
     def inapplicable(self, revision: Revision) -> str:
         """Why it is `n/a` for the revision; empty if it applies."""
 
-    def cells(self, environments: Sequence[Environment]) -> "list[Cell]":
+    def cells(self, environments: Sequence[Environment]) -> list[Cell]:
         """Its cells in these environments, each after its control."""
 
-    def task(self, cell: "Cell") -> Task: ...
+    def task(self, cell: Cell) -> Task: ...
 
-    def judge(self, cell: "Cell", seen: Observation, tested: Tested) -> Judgement: ...
+    def judge(self, cell: Cell, seen: Observation, tested: Tested) -> Judgement: ...

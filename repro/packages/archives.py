@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import msgspec
+lazy import requests
 
 from repro.model.artifacts import PROJECT, SNAPSHOT, Artifact
 from repro.packages import index
@@ -16,6 +17,7 @@ from repro.packages.downloads import Downloads
 from repro.support import progress
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
+lazy from repro.packages import remote
 
 ATTEMPTS = 3
 ANNOUNCED_BYTES = 10**9
@@ -103,9 +105,6 @@ def _sha256(path: Path) -> str:
 
 
 def _download(artifact: Artifact, path: Path, url: str) -> None:
-    import requests
-
-    from repro.packages import remote
 
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(path.name + ".part")
@@ -126,7 +125,6 @@ def _download(artifact: Artifact, path: Path, url: str) -> None:
 
 
 def _stream(url: str, draft: Path) -> None:
-    from repro.packages import remote
 
     plain = {"Accept-Encoding": "identity"}
     with remote.session().get(url, stream=True, timeout=remote.TIMEOUT, headers=plain) as response:

@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import platformdirs
@@ -23,8 +22,6 @@ from repro.support.single_flight import SingleFlight
 # REPRO_CACHE may name a folder with the user's own files, so all of ours lie in one folder that we made and marked.
 STORE = "rl-repro-store"
 _TAG = "Signature: 8a477f597d28d172789f06886806bc55\n# rl-repro made this folder, and may delete anything in it.\n"
-
-T = TypeVar("T")
 
 
 def digest(value: object) -> str:
@@ -54,7 +51,7 @@ class Cache:
         folder = self.root / kind / key
         return folder if _is_whole(folder) else None
 
-    def remembered(self, key: object, shape: type[T], work: Callable[[], T]) -> T:
+    def remembered[T](self, key: object, shape: type[T], work: Callable[[], T]) -> T:
         """A small value that depends on the key alone. A failure is not kept."""
         if (kept := self.recall(key, shape)) is not None:
             return kept
@@ -62,7 +59,7 @@ class Cache:
         self.keep(key, value)
         return value
 
-    def recall(self, key: object, shape: type[T]) -> T | None:
+    def recall[T](self, key: object, shape: type[T]) -> T | None:
         path = self.root / "facts" / digest(key)
         with suppress(OSError, msgspec.DecodeError):
             value = msgspec.json.decode(path.read_bytes(), type=shape)
@@ -205,5 +202,5 @@ def _is_whole(folder: Path) -> bool:
             str(folder),
             _state(folder),
         )
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return False

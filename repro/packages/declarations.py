@@ -15,6 +15,7 @@ from repro.model.artifacts import Artifact
 from repro.model.constraints import parsed
 from repro.packages import archives, index, unpack
 from repro.packages.cache import Cache
+lazy from repro.packages import remote_zip
 
 # A smaller wheel is downloaded whole, which takes fewer requests and is usually needed anyway.
 READ_IN_PLACE = 8 * 2**20
@@ -85,7 +86,6 @@ def _read(cache: Cache, wheel: Artifact) -> Declarations:
 def _read_remotely(cache: Cache, wheel: Artifact) -> tuple[list[str], bytes] | None:
     if archives.path_of(cache, wheel).exists() or 0 < (index.size_of(wheel) or 0) < READ_IN_PLACE:
         return None
-    from repro.packages import remote_zip
 
     # Not every index answers range requests. The download tells of any real failure.
     with suppress(*remote_zip.FAILURES, StopIteration):

@@ -9,6 +9,7 @@ from repro.model.artifacts import Artifact, Release
 from repro.packages.cache import Cache
 from repro.support.errors import HarnessError
 from repro.support.single_flight import SingleFlight
+lazy from repro.packages import remote
 
 LISTING_SECONDS = 3600
 _INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
@@ -27,7 +28,6 @@ def index_url() -> str:
 
 def releases(name: str) -> list[Release]:
     """As the index has them in this run, oldest first. Pre-releases and yanked ones are among them."""
-    from repro.packages import remote
 
     return _live.get((index_url(), name), lambda: remote.releases(index_url(), name))
 
@@ -56,7 +56,6 @@ def windows_releases(cache: Cache, name: str) -> list[Release]:
     """Those that have wheels for Windows, with one such wheel each."""
 
     def listed() -> list[Release]:
-        from repro.packages import remote
 
         return remote.windows_releases(index_url(), name)
 
@@ -65,12 +64,10 @@ def windows_releases(cache: Cache, name: str) -> list[Release]:
 
 
 def url_of(artifact: Artifact) -> str:
-    from repro.packages import remote
 
     return remote.entry_of(index_url(), artifact).url
 
 
 def size_of(artifact: Artifact) -> int | None:
-    from repro.packages import remote
 
     return remote.entry_of(index_url(), artifact).size

@@ -4,11 +4,11 @@ import ast
 import hashlib
 import posixpath
 import re
-import sys
 import warnings
 from collections.abc import Mapping
 
 from repro.packages.layout import library_layout, under
+from repro.support.standard_library import STANDARD_MODULES
 
 Files = Mapping[str, bytes]
 _METADATA = re.compile(r"[^/]+\.dist-info/")
@@ -68,12 +68,12 @@ def _what_the_build_reads(project: Files) -> tuple[set[str], bool]:
         try:
             with warnings.catch_warnings(action="ignore"):
                 nodes = list(ast.walk(ast.parse(project[script])))
-        except (SyntaxError, ValueError, RecursionError):
+        except SyntaxError, ValueError, RecursionError:
             return set(), True
         texts += [str(node.value) for node in nodes if isinstance(node, ast.Constant) and "\n" not in str(node.value)]
         imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
         imported |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
     text = "\n".join(texts)
     local = {part.removesuffix(".py") for name in project if name.endswith(".py") for part in name.split("/")[:2]}
-    own = {name.partition(".")[0] for name in imported} & (local - sys.stdlib_module_names - {"versioneer"})
+    own = {name.partition(".")[0] for name in imported} & (local - STANDARD_MODULES - {"versioneer"})
     return set(re.findall(r"(?<=[./])\w+|\w+(?=\.py\b)", text)), bool(own or _OWN_HOOKS.search(text))

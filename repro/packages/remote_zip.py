@@ -6,6 +6,8 @@ import zipfile
 import zlib
 from typing import NamedTuple
 
+lazy from repro.packages import remote
+
 TAIL = 2**16
 WHOLE_FILE_LIMIT = 16 * 2**20
 FAILURES = (OSError, ValueError, NotImplementedError, struct.error, zipfile.BadZipFile, zlib.error)
@@ -66,7 +68,6 @@ class _RemoteFile(io.RawIOBase):
 def _range(url: str, start: int, end: int) -> tuple[bytes, int]:
     """The bytes, and the size of the whole file."""
     headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-    from repro.packages import remote
 
     with remote.session().get(url, headers=headers, stream=True, timeout=remote.TIMEOUT) as response:
         response.raise_for_status()

@@ -13,6 +13,7 @@ from repro.packages.declarations import applying
 from repro.packages.offer import IndexOffer, Request
 from repro.support.errors import HarnessError, NoFile, Unsuitable
 from repro.support.parallel import in_parallel
+lazy from repro.packages import solver
 
 Build = Callable[[Artifact, str], Artifact]
 """Makes the wheel of an sdist for a Python."""
@@ -54,7 +55,6 @@ def first_day(cache: Cache, request: Request) -> str:
 
 def resolve(cache: Cache, request: Request, build: Build) -> Resolution:
     """Raises `Unsuitable` if there is no solution. Packages that are present are left out."""
-    from repro.packages import solver
 
     offer = IndexOffer(cache, request)
     while True:

@@ -21,7 +21,6 @@ from repro.support import programs
 from repro.support.errors import HarnessError, Unsuitable
 from repro.support.text import one_line
 
-# Found once, on import: before 3.12, sysconfig is not safe to start from several threads.
 _UV = uv.find_uv_bin()
 _NO_SOLUTION = "No solution found when resolving dependencies"
 _FILE = re.compile(r"([^-/]+)-([^/]+)-py3-none-any\.whl\.metadata")

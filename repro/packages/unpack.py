@@ -11,6 +11,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy import installer
+lazy from installer.destinations import SchemeDictionaryDestination
+lazy from installer.exceptions import InstallerError
+lazy from installer.records import InvalidRecordEntry
+lazy from installer.sources import WheelFile
+
 from repro.model.artifacts import PROJECT, SNAPSHOT
 from repro.model.stack import site_of
 from repro.packages.layout import is_library_name, library_layout, under
@@ -110,11 +116,6 @@ def members(archive: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _install_wheel(archive: Path, prefix: Path, site: Path) -> None:
-    import installer
-    from installer.destinations import SchemeDictionaryDestination
-    from installer.exceptions import InstallerError
-    from installer.records import InvalidRecordEntry
-    from installer.sources import WheelFile
 
     folders = {
         "purelib": site,

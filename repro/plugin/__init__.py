@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from repro.catalogue import is_catalogue
+lazy from repro.plugin.session import register
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,8 +41,6 @@ def pytest_configure(config: pytest.Config) -> None:
     if len(roots) > 1:
         raise pytest.UsageError("The arguments name two catalogues. Run one at a time.")
     if roots and not config.option.help:
-        from repro.plugin.session import register
-
         register(config, roots.pop())
 
 

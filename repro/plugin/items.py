@@ -23,7 +23,7 @@ class CaseFile(pytest.File):
         super().__init__(**node)
         self._cells, self._resolve = cells, resolve
 
-    def collect(self) -> Iterator["CellItem"]:
+    def collect(self) -> Iterator[CellItem]:
         for cell in self._cells:
             # Given as text, pytest splits it as it splits the ids that --lf reads back.
             nodeid = f"{self.nodeid}::{cell.id}"

@@ -51,7 +51,7 @@ class Reporter:
         self._planned = [name for name in names if name.partition("[")[0] in cases]
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
         if encoded := getattr(report, RESULT_ATTRIBUTE, None):
             result = msgspec.json.decode(encoded, type=CellResult)
             self._cells[result.id] = result

@@ -1,7 +1,6 @@
 """What the answer of `try` says about an issue, in the fields of an `Answer`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
@@ -10,14 +9,12 @@ from repro.model.results import CellResult
 from repro.reporting import pins
 from repro.reporting.answer import ROWS_SHOWN, Answer, failure_in
 from repro.workflows.printing import Printed
-
-if TYPE_CHECKING:
-    from repro.workflows.following import Followed
+lazy from repro.workflows.following import Followed
 
 PRINTED_LINES = 12
 
 
-def summary_of(found: "Followed", command: str) -> Answer:
+def summary_of(found: Followed, command: str) -> Answer:
     by_release: dict[str, list[CellResult]] = {}
     for cell in sorted(found.results.cells, key=lambda cell: Version(cell.subject.id)):
         by_release.setdefault(cell.subject.id, []).extend([] if cell.control else [cell])
@@ -54,11 +51,12 @@ def printed_blocks(groups: Sequence[Printed]) -> list[tuple[str, str]]:
     ]
 
 
-def _sentences(found: "Followed", cells: dict[str, CellResult]) -> list[str]:
+def _sentences(found: Followed, cells: dict[str, CellResult]) -> list[str]:
     own, first, fixed = found.reporters_release, found.reproduced_on, found.fixed_in
     sentences = [f"It shows on {found.library} {first}."]
     if own and own != first:
-        state = f"is {cells[own].verdict}" if own in cells else "does not"
+        states = {"pass": "does not", "bug": "does too"}
+        state = states.get(cells[own].verdict, "cannot be judged") if own in cells else "does not"
         sentences.append(f"On {own}, which the reporter seems to have, it {state}.")
     if fixed:
         before = [version for version in cells if Version(version) < Version(fixed)]
@@ -79,7 +77,7 @@ def _sentences(found: "Followed", cells: dict[str, CellResult]) -> list[str]:
     return sentences
 
 
-def _telling(found: "Followed", cells: dict[str, CellResult]) -> list[str]:
+def _telling(found: Followed, cells: dict[str, CellResult]) -> list[str]:
     """All, or else the ends and those where the verdict changes."""
     versions = list(cells)
     verdicts = [None, *(cell.verdict for cell in cells.values()), None]

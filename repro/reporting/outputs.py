@@ -7,6 +7,8 @@ from pathlib import Path
 from repro.model.results import Results
 from repro.support import files
 from repro.support.errors import UsageError
+lazy from repro.reporting.comment import markdown
+lazy from repro.reporting.page import html
 
 TABLES = ("results.json", "table.md", "index.html")
 COMMENT = "comment.md"
@@ -32,8 +34,6 @@ def check_replaceable(out: Path, names: Collection[str] = TABLES) -> None:
 
 
 def write_all(results: Results, out: Path, comment: str = "") -> None:
-    from repro.reporting.comment import markdown
-    from repro.reporting.page import html
 
     texts = dict(zip(TABLES, (files.to_json(results), markdown(results), html(results)), strict=True))
     texts |= {COMMENT: comment} if comment else {}

@@ -5,6 +5,7 @@ import hashlib
 from pathlib import Path
 
 import msgspec
+lazy from jinja2 import Environment
 
 from repro.judging.forms import Form, axis_name, forms_of, subject_name, versions_of
 from repro.judging.standing import charts_of, coverage
@@ -38,7 +39,6 @@ class _Pool:
 
 def html(results: Results) -> str:
     # Only this function needs it, and most commands never write a page.
-    from jinja2 import Environment
 
     style = _asset("page.css")
     script = "\n".join(map(_asset, _SCRIPTS))

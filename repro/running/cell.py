@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -31,6 +30,7 @@ from repro.running.likely_imports import LikelyImports
 from repro.support import machine, progress
 from repro.support.errors import HarnessError
 from repro.support.parallel import in_parallel
+from repro.support.standard_library import STANDARD_MODULES
 
 OUTPUT_KEPT = 4000
 # What makes one test hang may make all of them hang.
@@ -55,7 +55,7 @@ class CellRun:
     output: str = ""
     seconds: float = 0.0
     files: dict[str, str] = field(default_factory=dict)
-    parts: "dict[str, CellRun]" = field(default_factory=dict)
+    parts: dict[str, CellRun] = field(default_factory=dict)
     """Of a suite, each test's run."""
     printed: str = ""
     frames: Sequence[Frame] = ()
@@ -264,7 +264,7 @@ class CellRunner:
 
     def _advice(self, judgement: Judgement, tested: Tested) -> str:
         module = judgement.missing_module.partition(".")[0]
-        if not module or module in sys.stdlib_module_names or is_within(judgement.missing_module, tested.subject):
+        if not module or module in STANDARD_MODULES or is_within(judgement.missing_module, tested.subject):
             return judgement.advice
         named = [name for name, rule in self._matrix.rules.items() if module in rule.modules and not rule.replaced_by]
         package = named[0] if named else module.replace("_", "-")

@@ -148,14 +148,14 @@ class Checkout:
     def _date(self, commit: str | None) -> str:
         try:
             return self.repository.describe(commit or "HEAD", "%cs")
-        except (GitFailed, HarnessError):
+        except GitFailed, HarnessError:
             return today()
 
     def _tagged_version(self, commit: str | None) -> str:
         """For a build that would ask git. It names no commit, so that two sides of a change get the same."""
         try:
             tags = self.repository.lines("describe", "--tags", "--abbrev=0", "--match=*[0-9].[0-9]*", commit or "HEAD")
-        except (GitFailed, HarnessError):
+        except GitFailed, HarnessError:
             tags = []
         return str(max(_versions(tags), default="0"))
 

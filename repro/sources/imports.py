@@ -13,7 +13,7 @@ def syntax_tree(content: bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(content)
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return ast.Module([], [])
 
 

@@ -30,6 +30,9 @@ class Trust(Enum):
 
 
 def parse(code: bytes, python: tuple[int, int] | None = None) -> ast.Module:
+    if python == (3, 6):
+        # There `async` could be a name, which our own parser no longer admits. The stand-in is as long.
+        code = re.sub(rb"\basync\b(?!\s+(def|for|with)\b)", b"ASYNC", code)
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(code, feature_version=python)
 
@@ -68,7 +71,7 @@ class ScriptFiles:
             return
         try:
             nodes = list(ast.walk(parse(self._given.get(path) or path.read_bytes())))
-        except (SyntaxError, ValueError, RecursionError, OSError):
+        except SyntaxError, ValueError, RecursionError, OSError:
             return
         for node in nodes:
             if isinstance(node, ast.Import):

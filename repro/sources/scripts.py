@@ -24,6 +24,7 @@ from repro.sources.imports import imports_of
 from repro.sources.script_files import ScriptFiles, Trust, parse
 from repro.support.errors import UsageError, near_matches
 from repro.support.files import walk
+from repro.support.standard_library import STANDARD_MODULES
 
 SCRIPT_LIMIT = 2**20
 OLDEST_PYTHON = 6
@@ -42,7 +43,7 @@ class Script:
     """The first minor version whose grammar it fits."""
     library: str = ""
     varies: tuple[str, ...] = ()
-    writer: "Script | None" = None
+    writer: Script | None = None
     """The script whose files, from every release, it starts with."""
     setting: Constraints = field(default_factory=Constraints)
     """What a report says of the reporter's environment."""
@@ -77,12 +78,12 @@ class Script:
             reporter=self.setting.likely,
         )
 
-    def about(self, library: str, varies: Sequence[str] = ()) -> "Script":
+    def about(self, library: str, varies: Sequence[str] = ()) -> Script:
         rules = replace(self.rules, subject_is_python=library == "python")
         writer = self.writer and self.writer.about(library, varies)
         return replace(self, library=library, varies=tuple(varies), rules=rules, writer=writer)
 
-    def with_files(self, listed: Sequence[Path]) -> "Script":
+    def with_files(self, listed: Sequence[Path]) -> Script:
         """Each lies beside it, under its own name."""
         files = dict(self.folder.files)
         for path in listed:
@@ -162,7 +163,7 @@ def script_of(code: bytes, path: Path, match: str | None, beside: ScriptFiles | 
         lines=code.decode(errors="replace").split("\n"),
     )
     imports = beside.imports if beside else {module.partition(".")[0] for module in imports_of([code])}
-    return Script(path, folder, place, rules, frozenset(imports - sys.stdlib_module_names), oldest)
+    return Script(path, folder, place, rules, frozenset(imports - STANDARD_MODULES), oldest)
 
 
 def read_script_text(path: Path) -> str:

@@ -1,6 +1,5 @@
 """Tests of pytest or unittest as a reproduction. Each test is a cell, and those of one file share a process."""
 
-import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +20,7 @@ from repro.model.revision import Revision
 from repro.sources import pytest_settings
 from repro.sources.script_files import ScriptFiles, Trust
 from repro.support.errors import UsageError
+from repro.support.standard_library import STANDARD_MODULES
 
 # The last that runs on Python 2, which old projects are content with. Earlier ones lack hooks that we use.
 OLDEST_PYTEST = "pytest>=4.6"
@@ -67,19 +67,19 @@ class Tests:
             varies=[*self.varies],
         )
 
-    def about(self, library: str, varies: Sequence[str] = ()) -> "Tests":
+    def about(self, library: str, varies: Sequence[str] = ()) -> Tests:
         return replace(self, library=library, varies=tuple(varies))
 
     def constrain(self, flags: Constraints) -> Constraints:
         return flags.changed(
             flags=(*flags.flags, OLDEST_PYTEST),
-            imports=tuple(sorted(self.imports - sys.stdlib_module_names - {"pytest"})),
-            supplied=tuple(sorted(self.needed - sys.stdlib_module_names - {"pytest"})),
+            imports=tuple(sorted(self.imports - STANDARD_MODULES - {"pytest"})),
+            supplied=tuple(sorted(self.needed - STANDARD_MODULES - {"pytest"})),
             optional=self.optional,
             runs_tests=True,
         )
 
-    def only(self, tests: Sequence[str]) -> "Tests":
+    def only(self, tests: Sequence[str]) -> Tests:
         """Those of the tests that lie in its files. A file's own name stands for all that it had selected."""
         selections = []
         for file, whole in {one.file: one for one in self.selections}.items():
@@ -89,7 +89,7 @@ class Tests:
                 )
         return replace(self, selections=tuple(selections))
 
-    def without(self, tests: Collection[str]) -> "Tests":
+    def without(self, tests: Collection[str]) -> Tests:
         def narrowed(whole: Selection) -> Selection:
             unwanted = tuple(name for name in tests if name.startswith(f"{whole.file}::"))
             return msgspec.structs.replace(whole, unwanted=unwanted)

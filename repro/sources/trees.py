@@ -131,7 +131,7 @@ def _listed(folder: Path, *options: str) -> list[str]:
         return _names(
             Repository(folder).run("-c", "core.fsmonitor=false", "ls-files", "-z", "--exclude-standard", *options)
         )
-    except (GitFailed, HarnessError):
+    except GitFailed, HarnessError:
         return []
 
 

@@ -1,5 +1,7 @@
 """Failures that are told to the user in one line: the cause, then the next step."""
 
+lazy import difflib
+
 
 class ReproError(Exception):
     exit_code = 3
@@ -41,7 +43,6 @@ class BuildFailed(Unsuitable):
 
 def near_matches(word: str, choices: list[str]) -> str:
     """A sentence to append to "unknown ..." messages; empty if nothing is close."""
-    import difflib
 
     close = difflib.get_close_matches(word, choices, n=3, cutoff=0.6)
     close = close or [choice for choice in choices if word and word in choice][:3]

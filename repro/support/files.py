@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -15,8 +15,6 @@ from repro.support.errors import HarnessError, UsageError
 
 SCHEMA = 1
 SIZE_LIMIT = 512 * 2**20
-
-T = TypeVar("T")
 
 
 def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
@@ -33,7 +31,7 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
         raise UsageError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
 
 
-def load(path: Path, shape: type[T], fix: str) -> T:
+def load[T](path: Path, shape: type[T], fix: str) -> T:
     """Parse a TOML or JSON file. A mistake is told with its place, followed by `fix`."""
     text = read_text(path)
     try:

@@ -6,6 +6,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
+lazy import psutil
+
 STACK_PLATFORM = "linux-x86_64"
 NO_AVX = (
     "The processor, or its emulation, lacks AVX, which TensorFlow needs from 1.6 on. On Apple silicon, turn off "
@@ -41,7 +43,6 @@ def suite_memory() -> int:
 
 
 def _memory() -> int:
-    import psutil
 
     limits = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
     return int(min([psutil.virtual_memory().available, *(int(limit) for limit in limits if limit != "max")]))

@@ -3,13 +3,9 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T], width: int = 8) -> list[R]:
+def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], width: int = 8) -> list[R]:
     """The results in order. After the first failure, nothing more is started."""
     waiting = deque(enumerate(items))
     results: dict[int, R] = {}

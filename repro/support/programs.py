@@ -7,6 +7,7 @@ from pathlib import Path
 
 from repro.support.errors import HarnessError
 from repro.support.text import one_line, without_credentials
+lazy from repro.worker.processes import die_with_parent
 
 
 class ProgramFailed(HarnessError):
@@ -40,6 +41,5 @@ def _bound_to_us() -> Callable[[], None] | None:
     """The child of a killed run must not go on writing to a folder that the next run rebuilds."""
     if sys.platform != "linux":
         return None
-    from repro.worker.processes import die_with_parent
 
     return die_with_parent

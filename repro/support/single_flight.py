@@ -3,13 +3,9 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
-
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
 
 
-class SingleFlight(Generic[K, V]):
+class SingleFlight[K: Hashable, V]:
     """A failure is remembered too, so that a thousand cells do not each retry one broken download."""
 
     def __init__(self) -> None:

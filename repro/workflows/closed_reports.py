@@ -20,6 +20,7 @@ from repro.support.errors import HarnessError
 from repro.workflows.changes import Change
 from repro.workflows.reading import Reading
 from repro.workflows.reproducing import Search
+lazy from repro.issues import github
 
 ISSUE_LIMIT = 3
 # GitHub's keywords.
@@ -68,7 +69,6 @@ def _shown_on_base(runner: Runner, report: str, change: Change, flags: Constrain
 
 
 def _text_of(pull_request: str) -> str:
-    from repro.issues import github
 
     try:
         thread = github.read_thread(pull_request, with_comments=False)

@@ -16,6 +16,8 @@ from repro.sources.script_files import Trust
 from repro.sources.scripts import check_pattern, check_readable, holds_tests, read_script
 from repro.sources.tests import read_tests
 from repro.support.errors import UsageError
+lazy from repro.workflows.named_issue import NamedIssue
+lazy from repro.workflows.reading import Reading
 
 _ISSUE_SUFFIXES = (".md", ".markdown", ".txt", ".log", ".ipynb")
 
@@ -82,10 +84,6 @@ def is_issue(catalogue: Catalogue, text: str) -> bool:
 
 def read_reproduction(runner: Runner, text: str, match: str | None, listed: Sequence[Path], trust: Trust) -> Named:
     if is_issue(runner.catalogue, text):
-        # A script's answer does not wait for all that reads an issue to be imported.
-        from repro.workflows.named_issue import NamedIssue
-        from repro.workflows.reading import Reading
-
         check_pattern(match)
         return NamedIssue(Reading(runner, read_issue(text), match, listed))
     if is_file(text):

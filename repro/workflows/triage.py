@@ -1,7 +1,6 @@
 """`triage`: from a pasted report to its releases and its case."""
 
 import re
-import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +21,7 @@ from repro.packages import index
 from repro.packages.cache import Cache
 from repro.sources.requirements import pip_installs
 from repro.support.errors import ReproError
+from repro.support.standard_library import STANDARD_MODULES
 from repro.workflows.recorded import recorded_summary
 
 SIMILAR_LIMIT = 5
@@ -91,7 +91,7 @@ def triage(text: str, catalogue: Catalogue, cache: Cache) -> Triage:
 
 def _stated(text: str, matrix: Matrix, cache: Cache, traced: Collection[str]) -> dict[str, list[str]]:
     """Of the packages that it imports, installs or passes through, and of those that the catalogue knows."""
-    modules = set(re.findall(r"(?m)^\W{0,9}(?:import|from) ([A-Za-z]\w*)", text)) - sys.stdlib_module_names
+    modules = set(re.findall(r"(?m)^\W{0,9}(?:import|from) ([A-Za-z]\w*)", text)) - STANDARD_MODULES
     names = [*traced, *matrix.subjects, *(need.name for need in pip_installs(text))]
     names += [*(matrix.package_of(module) or canonicalize_name(module) for module in sorted(modules)), *matrix.rules]
     found = {}

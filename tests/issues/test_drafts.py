@@ -7,7 +7,7 @@ import pytest
 from repro.catalogue.cases import Catalogue
 from repro.issues.blocks import blocks_of
 from repro.issues.drafts import drafts_of
-from repro.issues.names import Importer
+from repro.issues.names import Importer, defined_and_missing
 from repro.issues.snippets import snippet_in
 from repro.issues.stated import on_the_index, stated_python, stated_versions
 from repro.sources.requirements import pip_installs
@@ -218,3 +218,20 @@ def test_the_example_that_calls_what_the_title_names_comes_first():
 def test_a_version_in_json_belongs_to_the_name_before_it():
     text = '{\n  "numpy": {\n    "version": "1.2"\n  },\n  "gymnasium": {\n    "version": "0.29.1"\n  }\n}'
     assert stated_versions(MATRIX, text, "gymnasium") == ["0.29.1"]
+
+
+@pytest.mark.parametrize(
+    ("code", "defined", "missing"),
+    [
+        ("count: int = 1", {"count"}, set()),
+        ("if ready:\n    size: Size = 1", {"size"}, {"ready", "Size"}),
+        ("squares = [x * x for x in xs]", {"squares"}, {"xs"}),
+        ("def f():\n    return [x for x in xs]", {"f"}, {"xs"}),
+    ],
+)
+def test_only_the_reporters_own_names_are_defined_or_missing(code, defined, missing):
+    assert defined_and_missing(code) == (defined, missing)
+
+
+def test_a_module_that_python_has_since_dropped_is_still_a_standard_one():
+    assert drafts(f"```\n{PLAIN}imp.reload(gym)\n```")[0].edits == ("added `import imp`",)

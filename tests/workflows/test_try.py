@@ -41,6 +41,9 @@ def test_a_script_on_each_release(project):
         ("import helper\nassert helper.VERSION == '1.0'", ["--with-requirements=freeze.txt"], "pass"),
         ("import sys\nassert sys.version_info[:2] == (3, 12)", ["--python=3.12"], "pass"),
         ("if (needs_a_new_python := 1): pass", [], "pass"),
+        ("import toylib\nassert f'{1=}' == '1=1'", [], "pass"),
+        ("import toylib\nassert dict(async=True) == {'async': True}", [], "pass"),
+        ("import toylib\nreturn", [], "blocked"),
     ],
 )
 def test_how_a_script_is_judged(project, script, arguments, verdict):
