@@ -2,14 +2,18 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from repro.issues.attachments import with_files
 from repro.issues.blocks import LINE_LIMIT
+from repro.issues.calls import DEFINITIONS, with_calls
 from repro.issues.easing import eased
+from repro.issues.handlers import uncaught
 from repro.issues.names import Importer, defined_and_missing, starred
-from repro.issues.remarks import states_a_wrong_value, tells_a_value
-from repro.issues.sessions import echoing
+from repro.issues.remarks import values_in_comments
+from repro.issues.sessions import AS_TEXT, DRAWN, echoing, last_value
+from repro.issues.showing import with_last_value_shown, with_printer, with_values_printed
 from repro.issues.snippets import Snippet
 from repro.issues.tracebacks import Failure
 from repro.sources.imports import syntax_tree
@@ -19,7 +23,6 @@ DRAFT_LIMIT = 4
 # A prompt or a notebook calls these on the last value.
 _SHOWS_A_VALUE = re.compile(r"__repr__|_repr_(html|latex|png|svg)_")
 _FUNCTION = re.compile(r"\b[a-z]+_\w+")
-_ECHO = re.compile(r"(?m)^print\(repr\((.*)\)\)(\s*#.*)?$")
 
 
 class Draft(NamedTuple):
@@ -36,8 +39,11 @@ class Draft(NamedTuple):
         idle = (ast.FunctionDef, ast.ClassDef, *((ast.Import, ast.ImportFrom) if self.undefined else ()))
         return any(not isinstance(node, idle) for node in syntax_tree(self.code.encode()).body)
 
-    def edited(self, code: str, *edits: str) -> Draft:
+    def edited(self, code: str, edits: Sequence[str]) -> Draft:
         return self._replace(code=code, edits=(*self.edits, *edits))
+
+    def after(self, lines: Sequence[str]) -> Draft:
+        return self.edited("\n".join([*lines, self.code]), [f"added `{line}`" for line in lines])
 
 
 def drafts_of(
@@ -48,6 +54,7 @@ def drafts_of(
     has_output: bool = False,
     examples: Sequence[Snippet] = (),
     title: str = "",
+    files: Mapping[str, str] = frozendict(),
 ) -> list[Draft]:
     """Each comes eased first, and then as it was written, in case the bug needs what that takes away.
 
@@ -62,31 +69,45 @@ def drafts_of(
 
     def rank(draft: Draft) -> tuple[bool, ...]:
         lines = {line.strip() for line in draft.code.split("\n")}
-        only_imports = all(
-            isinstance(node, ast.Import | ast.ImportFrom) for node in syntax_tree(draft.code.encode()).body
-        )
+        only_defines = all(isinstance(node, DEFINITIONS) for node in syntax_tree(draft.code.encode()).body)
         is_traced = any(frame.source in lines for frame in frames if frame.source)
         # An example of where the same exception is right often comes first.
         is_titled = any(f"{name}(" in draft.code for name in _FUNCTION.findall(title[:LINE_LIMIT]))
-        return not is_traced, only_imports, bool(draft.undefined), not is_titled
+        return not is_traced, only_defines, bool(draft.undefined), not is_titled
 
     drafts = []
     for draft in sorted(whole.values(), key=rank)[:DRAFT_LIMIT]:
-        draft = draft if failures else _with_values_printed(draft, has_output)
-        code, edits = eased(draft.code)
-        drafts += [draft.edited(code, *edits), draft] if edits else [draft]
-    if has_output and not failures and drafts and _ECHO.search(first := drafts[0].code):
-        drafts.append(drafts[0].edited(_ECHO.sub(r"print((\1))\2", first), "printed values as text, not by `repr`"))
-    return drafts
+        draft = draft if failures else draft.edited(*with_values_printed(draft.code, has_output))
+        drafts += [draft.edited(*eased(draft.code)), draft]
+    if drafts and failures:
+        drafts += [drafts[0].edited(*uncaught(drafts[0].code, {failure.type for failure in failures}))]
+        # The traceback does not tell which line of the code failed, so it may be the showing of the last value.
+        if not shower and not any(frame.source in draft.code for draft in drafts for frame in frames if frame.source):
+            drafts += [one.edited(*with_last_value_shown(one.code)) for one in drafts[:4]]
+    elif drafts and has_output:
+        drafts += _printed_otherwise(drafts[0], importer)
+    distinct = {draft.code: draft for draft in reversed(drafts)}
+    codes = dict.fromkeys(draft.code for draft in drafts)
+    return [distinct[code].edited(*with_files(code, files)) for code in codes]
+
+
+def _printed_otherwise(draft: Draft, importer: Importer) -> Iterator[Draft]:
+    """The report does not say what showed its values."""
+    yield draft.edited(with_printer(draft.code, AS_TEXT), ["printed values as text, not by `repr`"])
+    if importer.offers("pprint") and (code := with_printer(draft.code, DRAWN)) != draft.code:
+        yield _with_imports(draft.edited(code, ["printed values with the library's `pprint`"]), importer)
+    if last := last_value(draft.code)[1]:
+        # Like a prompt, this keeps quiet about None.
+        code = echoing(draft.code, "sys.displayhook({})\n")
+        yield _with_imports(draft.edited(code, [f"printed the value of `{last[:60]}`"]), importer)
 
 
 def _showing(example: Snippet) -> Snippet:
     """An output follows it, so if it prints nothing, that is its last value."""
-    body = syntax_tree(example.code.encode()).body
-    if "print" in example.code or not body or (shown := echoing(last := ast.unparse(body[-1]))) == last:
+    if "print" in example.code or not (last := last_value(example.code)[1]):
         return example
-    code = "\n".join([*example.code.split("\n")[: body[-1].lineno - 1], shown, ""])
-    return example._replace(code=code, edits=(*example.edits, f"printed the value of `{last[:60]}`"))
+    edits = (*example.edits, f"printed the value of `{last[:60]}`")
+    return example._replace(code=f"{echoing(example.code)}\n", edits=edits)
 
 
 def _each_with_what_it_needs(snippets: Sequence[Snippet]) -> Iterator[list[Snippet]]:
@@ -103,39 +124,12 @@ def _each_with_what_it_needs(snippets: Sequence[Snippet]) -> Iterator[list[Snipp
 def _joined(group: Sequence[Snippet]) -> Draft:
     edits = [edit for snippet in group for edit in snippet.edits]
     edits += [f"joined {len(group)} blocks"] if len(group) > 1 else []
-    return Draft(
-        "\n".join(snippet.code for snippet in group),
-        tuple(dict.fromkeys(edits)),
-        is_a_contrast=any(one.is_a_contrast for one in group),
+    # A block that gives its own values may still build on the right example before it.
+    has_values = any(told.output.wrong for told in values_in_comments(with_values_printed(group[-1].code, False)[0]))
+    is_a_contrast = group[-1].is_a_contrast or any(
+        one.is_a_contrast and ("assert" in one.code or not has_values) for one in group
     )
-
-
-def _with_values_printed(draft: Draft, has_output: bool) -> Draft:
-    """As a notebook or a prompt would, for code that prints nothing by itself or has the value in a comment."""
-    body, lines = syntax_tree(draft.code.encode()).body, draft.code.encode().split(b"\n")
-    is_silent, edits = "print" not in draft.code, list[str]()
-    for node in reversed(body):
-        text, last, end = ast.unparse(node), (node.end_lineno or 1) - 1, node.end_col_offset or 0
-        comment = lines[last][end:].decode().partition("#")[2].strip()
-        if _keeps_a_result(node) and states_a_wrong_value(comment) and node.col_offset == 0:
-            name = text.partition(" ")[0]
-            lines[last] = lines[last][:end] + f"\nprint({name})".encode() + lines[last][end:]
-            edits.insert(0, f"printed the value of `{name}`")
-        if not isinstance(node, ast.Expr) or isinstance(node.value, ast.Constant) or echoing(text) == text:
-            continue
-        is_shown = not isinstance(node.value, ast.Call) or (node is body[-1] and has_output)
-        if (is_silent and is_shown) or tells_a_value(comment):
-            lines[last] = lines[last][:end] + b"))" + lines[last][end:]
-            first = lines[node.lineno - 1]
-            opening = b"print(repr(" if not isinstance(node.value, ast.Tuple) else b"print(("
-            lines[node.lineno - 1] = first[: node.col_offset] + opening + first[node.col_offset :]
-            edits.insert(0, f"printed the value of `{text[:60]}`")
-    return draft.edited(b"\n".join(lines).decode(), *edits)
-
-
-def _keeps_a_result(node: ast.stmt) -> bool:
-    is_plain = isinstance(node, ast.Assign) and [type(target) for target in node.targets] == [ast.Name]
-    return is_plain and any(isinstance(inner, ast.Call) for inner in ast.walk(node))
+    return Draft("\n".join(one.code for one in group), tuple(dict.fromkeys(edits)), is_a_contrast=is_a_contrast)
 
 
 def _value_for(name: str) -> str:
@@ -143,38 +137,23 @@ def _value_for(name: str) -> str:
     return f"{name} = 2" if re.fullmatch(r"(?i)(n|num)_[a-z_]+s|seed", name) else ""
 
 
-def _completed(draft: Draft, importer: Importer, shower: str) -> Draft:
-    missing = importer.missing_in(draft.code)
-    found = {name: _value_for(name) or importer.import_of(name, draft.code) for name in missing}
-    if imports := [line for line in found.values() if line]:
-        draft = draft.edited("\n".join([*imports, draft.code]), *(f"added `{line}`" for line in imports))
+def _with_imports(draft: Draft, importer: Importer) -> Draft:
+    found = importer.imports_for(importer.missing_in(draft.code), draft.code)
+    found = {name: _value_for(name) or line for name, line in found.items()}
     # What a star brings may make names as it runs.
-    draft = draft._replace(
-        undefined=tuple(name for name, line in found.items() if not line and not starred(draft.code))
-    )
-    body, lines = syntax_tree(draft.code.encode()).body, draft.code.split("\n")
-    for node in body:
+    undefined = () if starred(draft.code) else tuple(name for name, line in found.items() if not line)
+    return draft.after([line for line in found.values() if line])._replace(undefined=undefined)
+
+
+def _completed(draft: Draft, importer: Importer, shower: str) -> Draft:
+    draft = _with_imports(draft.edited(*with_calls(draft.code)), importer)
+    lines = draft.code.split("\n")
+    for node in syntax_tree(draft.code.encode()).body:
         names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}.intersection(draft.undefined)
         if names and isinstance(node, ast.Assign | ast.Expr):
             edit = f"left out all from `{lines[node.lineno - 1][:60]}`, since `{min(names)}` is not defined"
-            return draft.edited("\n".join([*lines[: node.lineno - 1], ""]), edit)
-    if shower and body and (last := ast.unparse(body[-1])) != echoing(last):
-        shown = echoing(last) if shower == "__repr__" else echoing(last, f"({{}}).{shower}()")
-        return draft.edited("\n".join([*lines[: body[-1].lineno - 1], shown, ""]), "showed the last value")
-    used = {node.id for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    uncalled = [node for node in body if isinstance(node, ast.FunctionDef) and node.name not in used]
-    calls = list(filter(None, map(_call_of, uncalled)))
-    if calls and all(isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef) for node in body):
-        return draft.edited("\n".join([draft.code, *calls, ""]), *(f"added the call `{call}`" for call in calls))
+            return draft.edited("\n".join([*lines[: node.lineno - 1], ""]), [edit])
+    if shower and last_value(draft.code)[1]:
+        shown = echoing(draft.code) if shower == "__repr__" else echoing(draft.code, f"({{}}).{shower}()")
+        return draft.edited(f"{shown}\n", ["showed the last value"])
     return draft
-
-
-def _call_of(function: ast.FunctionDef) -> str:
-    """Of one that takes nothing, or just what pytest's `parametrize` lists."""
-    match function.decorator_list:
-        case [] if not function.args.args:
-            return f"{function.name}()"
-        case [ast.Call(ast.Attribute(attr="parametrize"), [ast.Constant(str(names)), values])]:
-            if re.findall(r"\w+", names) == [one.arg for one in function.args.args]:
-                return f"for {names} in {ast.unparse(values)}: {function.name}({names})"
-    return ""

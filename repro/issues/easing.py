@@ -12,7 +12,7 @@ _LONG = 5000
 _TRAINS = ("learn", "train", "fit")
 _COUNTS_STEPS = re.compile(r"(?i)total_\w*steps|(\w+_)?time_?steps")
 _STARTS_PROCESSES = re.compile(r"(?i)subprocv|multiproc|processpool|num_cpus|\b(spawn|forkserver)\b")
-_WAITS = ("imshow", "waitKey", "destroyAllWindows", "input")
+_WAITS = ("waitKey", "destroyAllWindows", "input")
 
 
 class _Edit(NamedTuple):
@@ -50,6 +50,8 @@ def _edits(node: ast.AST, names_a_mode: bool) -> Iterator[_Edit]:
             yield from _shortened(node.iter.args[0])
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         shows = _name(node.value) == "render" and (not names_a_mode or "'human'" in ast.unparse(node))
+        # A plot's `imshow` only draws. OpenCV's opens a window, whose title comes first.
+        shows = shows or (_name(node.value) == "imshow" and len(node.value.args) == 2)
         if shows or _name(node.value) in _WAITS:
             yield _Edit(node, "pass", "since there is no screen or keyboard")
     elif isinstance(node, ast.Call) and _name(node) in _TRAINS and node.args:

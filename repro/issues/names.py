@@ -6,11 +6,11 @@ import re
 import string
 import symtable
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from repro.catalogue.matrix import Matrix
-from repro.issues.exports import exported_by
+from repro.issues.exports import customary_module, exported_by, homes_of, module_of
 from repro.sources.imports import syntax_tree
 from repro.support.standard_library import STANDARD_MODULES
 
@@ -85,7 +85,20 @@ class Importer:
         self._matrix, self._text, self._packages, self._sources = matrix, text, packages, cache(sources)
         self._exports = cache(self._exported_by)
 
-    def import_of(self, name: str, code: str) -> str | None:
+    def imports_for(self, names: Sequence[str], code: str) -> dict[str, str | None]:
+        """A name that has no sure home is looked for beside the others."""
+        found = {name: self._import_of(name, code) for name in names}
+        homes = re.findall(r"(?m)^from ([\w.]+) import", "\n".join(filter(None, found.values())))
+        homes += [] if all(found.values()) else self._alphabets()
+        return {
+            name: line or next((f"from {home} import {name}" for home in homes if name in self._exports(home)), None)
+            for name, line in found.items()
+        }
+
+    def offers(self, name: str) -> bool:
+        return name in self._exports(self._matrix.modules_of(self._packages[0])[0])
+
+    def _import_of(self, name: str, code: str) -> str | None:
         aliased = [package for package, rule in self._matrix.rules.items() if name in rule.imported_as]
         is_a_module = self._matrix.package_of(name) is not None or name.replace("_", "-") in self._packages
         # `gym` is gymnasium, unless the report is more about gym.
@@ -104,6 +117,10 @@ class Importer:
         # A short name for the library.
         if attributes and attributes <= offered and name[0] == library[0] and set(name) <= set(library):
             return f"import {library} as {name}"
+        if attributes and (customary := customary_module(name, self._sources(self._packages[0]))):
+            return f"import {customary} as {name}"
+        if attributes and attributes <= self._exports(f"{library}.{name}"):
+            return f"from {library} import {name}"
         # The initials of the library and of one of its modules.
         parts = (file[:-3].replace("/", ".") for file in self._sources(self._packages[0]) if file.count("/") == 1)
         for module in parts if attributes and len(name) == 2 else ():
@@ -118,8 +135,7 @@ class Importer:
             and (name[0].isupper() or "_" in name or name.endswith("s") or f"{name}(" in code)
             and len(name) > 1
         ):
-            homes += (home for package in self._searched for home in _homes(name, self._sources(package)))
-        homes += self._alphabets(library) if len(name) == 1 and name.isalpha() else []
+            homes += (home for package in self._searched for home in homes_of(name, self._sources(package)))
         return f"from {homes[0]} import {name}" if homes else None
 
     def missing_in(self, code: str) -> list[str]:
@@ -140,28 +156,12 @@ class Importer:
     def _exported_by(self, module: str) -> set[str]:
         return exported_by(module, self._sources(self._packages[0]))
 
-    def _alphabets(self, library: str) -> list[str]:
-        """Its modules that have a symbol ready for each letter."""
-        files = self._sources(self._packages[0])
+    def _alphabets(self) -> list[str]:
+        """The library's modules that have a symbol ready for each letter."""
+        library, files = self._matrix.modules_of(self._packages[0])[0], self._sources(self._packages[0])
         inner = (
-            file.removesuffix(".py").replace("/", ".")
+            module_of(file)
             for file, content in files.items()
             if re.fullmatch(rf"{library}/\w+\.py", file) and re.search(rb"(?m)^[\w, ]*\bz\b[\w, ]*=", content)
         )
         return [module for module in inner if self._exports(module) >= set(string.ascii_lowercase)]
-
-
-def _homes(name: str, files: Mapping[str, bytes]) -> Iterable[str]:
-    """The modules from which it can be imported, the outermost first."""
-    word = re.escape(name).encode()
-    defining = re.compile(rb"(?m)^(class|def) %s\b" % word)
-    modules = {file: file.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for file in files}
-    homes = [modules[file] for file, content in files.items() if defining.search(content)]
-    exporting = re.compile(rb"(?m)^from [\w.]+ import (\([^)]*|.*)\b%s\b" % word)
-    homes += [
-        modules[file]
-        for file, content in files.items()
-        if homes and file.endswith("/__init__.py") and exporting.search(content)
-    ]
-    homes += [module.removesuffix(f".{name}") for module in modules.values() if module.endswith(f".{name}")]
-    return sorted(homes, key=lambda module: (module.count("."), module))

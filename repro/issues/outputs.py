@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from repro.issues.blocks import Block
 from repro.issues.leads import is_a_wish, is_healthy, is_the_past
-from repro.issues.snippets import Snippet
+from repro.issues.snippets import Pieces, Snippet, has_blocks_of_code
 from repro.judging import printed
 from repro.judging.reported import ReportedOutput
 
-Pieces = Sequence[tuple[Block, Snippet | None]]
 _IN_A_SENTENCE = re.compile(
-    r"(?i)\b(prints?|printed|(outputs?|result)( is)?|returns?|gives?( me)?|produces|get|got|shows?|actual\w*)\W*$"
+    r"(?i)\b(prints?|printed|(outputs?|result)( is)?|returns?|gives?( me)?|produc(es|ing)|get|got|shows?|actual\w*"
+    r"|(printed|prints|shown|displayed|rendered|parsed) (as|to)|yields|evaluates to)\W*$"
 )
 _NOT_PRINTED = re.compile(r"\s*(\$ |>|PS )|.*Warning: |\s+(logger|warnings)\.\w+\(")
 _WARNED = re.compile(r"(?m)^.*:\d+: \w*Warning: .*(\n  .*)?")
@@ -38,8 +38,8 @@ class _Example(NamedTuple):
 def outputs_in(pieces: Pieces) -> Outputs:
     """Reporters set right examples beside the wrong one, and seldom say which is which. So all of them must show."""
     examples = _examples(pieces)
-    actual = {_last_line(one.snippet) for one in examples if not one.is_wished}
-    examples = [one for one in examples if not (one.is_wished and _last_line(one.snippet) in actual)]
+    actual = {line for one in examples if not one.is_wished for line in _shown_lines(one.snippet)}
+    examples = [one for one in examples if not (one.is_wished and actual.intersection(_shown_lines(one.snippet)))]
     coded = [one for one in examples if one.snippet]
     if len(coded) > 1:
         lines = tuple(line for one in coded for line in one.outputs[0].wrong)
@@ -63,7 +63,7 @@ def _examples(pieces: Pieces) -> list[_Example]:
     wished = [_lines(block) for block in shown if is_a_wish(block.lead)]
     examples: dict[str, _Example] = {}
     code, lead = None, ""
-    has_blocks = any(snippet and block.kind != "inline" for block, snippet in pieces)
+    has_blocks = has_blocks_of_code(pieces)
     for block, snippet in pieces:
         if block.kind == "inline" and has_blocks:
             break
@@ -88,8 +88,9 @@ def _in_sentences(pieces: Pieces) -> Iterator[ReportedOutput]:
             yield ReportedOutput(printed.lines_in(block.text))
 
 
-def _last_line(snippet: Snippet | None) -> str:
-    return snippet.code.strip().rpartition("\n")[2] if snippet else ""
+def _shown_lines(snippet: Snippet | None) -> list[str]:
+    *before, last = (snippet.code if snippet else "").strip().split("\n")
+    return [*(line for line in before if re.match(r"p?print\(", line)), last]
 
 
 def _describes_the_machine(block: Block) -> bool:

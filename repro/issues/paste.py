@@ -30,7 +30,7 @@ _LINE_START = re.compile(
     r"|(?<!\S)[\w.]{0,200}(?:Error|Exception)(?: \(see above for traceback\))?: )"
 )
 _EXCEPTION_LINE = re.compile(r"\s{0,40}(?:E {1,9})?[\w.]{0,200}(?:Error|Exception|[a-z][A-Z][a-z]{1,40}): ")
-_QUOTED_EXCEPTION = re.compile(r"`([\w.]{0,200}(?:Error|Exception): [^`]{1,1000})`[ ,.][^`]{0,1000}$")
+_QUOTED_EXCEPTION = re.compile(r"`([\w.]{0,200}(?:Error|Exception): [^`]{1,1000})`[ ,.:][^`]{0,1000}$")
 _TOKEN = re.compile(r"\d+|\S")
 
 

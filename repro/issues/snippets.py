@@ -4,12 +4,12 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from repro.issues.blocks import PROMPT, Block
 from repro.issues.leads import is_a_contrast
-from repro.issues.sessions import TRACEBACK, echoing, session_in
+from repro.issues.sessions import TRACEBACK, echoing, session_in, with_whole_prompts
 from repro.sources.imports import syntax_tree
 
 SIZE_LIMIT = 2**18
@@ -21,6 +21,7 @@ _SLASHES = re.compile(r"^(\s*)// (?=[A-Za-z]+,? [A-Za-z]|.* is )")
 _NUMBERED = re.compile(r"\s*\d{1,4}[:|]?( |$)")
 _OLD_PRINT = re.compile(r"^(\s*)print +([^(\s][^#]*?),?\s*$")
 _ANNOUNCEMENT = re.compile(r"(?i)\W*(actual )?(outputs?|results?|prints|gives|returns) ?:\s*")
+_SHOWS_A_VALUE = re.compile(r"(?i)\b(actual|expect\w*|got|get|gives|prints|outputs?|results?|returns|shows)\b")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''", "\u200b")
 _SHORT_BLOCKS = ("if", "elif", "else", "try", "except", "finally")
 _ACTS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assert, ast.Assign)
@@ -34,15 +35,39 @@ class Snippet(NamedTuple):
     is_a_contrast: bool = False
     """The words before it say that it shows what is right, or what used to be."""
     has_right_errors: bool = False
+    bare_errors: tuple[tuple[str, str], ...] = ()
 
 
-def snippet_in(block: Block) -> Snippet | None:
+Pieces = Sequence[tuple[Block, Snippet | None]]
+
+
+def pieces_of(blocks: Sequence[Block]) -> Pieces:
+    """Each block, with its code."""
+    pieces, defined = [], set[str]()
+    for block in blocks:
+        snippet = snippet_in(block, frozenset() if _SHOWS_A_VALUE.search(block.lead) else defined)
+        defined.update(re.findall(r"(?m)^(?:class|def) (\w+)", snippet.code) if snippet else ())
+        pieces.append((block, snippet))
+    return pieces
+
+
+def has_blocks_of_code(pieces: Pieces) -> bool:
+    """Inline code counts only if there is nothing better. A table that is quoted from the source is not."""
+    return any(
+        snippet and block.kind != "inline" and re.search(r"\(|import ", snippet.code) for block, snippet in pieces
+    )
+
+
+def snippet_in(block: Block, defined: Collection[str] = ()) -> Snippet | None:
+    """`defined` are the reporter's own classes and functions."""
     if block.kind == "output" or block.language in _OTHER_LANGUAGES or len(block.text) > SIZE_LIMIT:
         return None
-    lines, edits, output = textwrap.dedent(block.text.expandtabs(4)).split("\n"), list[str](), list[str]()
+    lines = with_whole_prompts(textwrap.dedent(block.text.expandtabs(4)).lstrip("\n").split("\n"))
+    edits, between, output = list[str](), list[str](), list[str]()
     is_typed, has_right_errors = any(map(PROMPT.match, lines)), False
+    bare_errors: tuple[tuple[str, str], ...] = ()
     if is_typed:
-        lines, output, has_right_errors = session_in(lines)
+        lines, output, has_right_errors, bare_errors = session_in(lines)
         edits.append("took the code after the prompts, and printed the values that they echo")
         edits += ["left out what raises, since a remark calls another line wrong"] if has_right_errors else []
     elif is_typed := bool(block.value and re.search(r"\w\([^)]|[\w)] ?[-+*/@]", block.text)):
@@ -70,14 +95,14 @@ def snippet_in(block: Block) -> Snippet | None:
         code = textwrap.dedent("\n".join(lines)).strip("\n")
         lines, error = code.split("\n"), _syntax_error(code)
         if error is None:
-            is_code = any(is_typed or _acts(statement) for statement in syntax_tree(code.encode()).body)
+            is_code = any(is_typed or _acts(statement, defined) for statement in syntax_tree(code.encode()).body)
             is_code = is_code or (block.is_said_to_fail and re.search(r"\w\([^)]", code) is not None)
             # A line of a drawing or a table may parse by chance.
             is_code = is_code and (not repairs or re.search(r"\(|import ", code) is not None)
             # What a session shows is weighed with the others.
             is_right = block.is_a_foil or (not output and is_a_contrast(block.lead))
-            snippet = Snippet(f"{code}\n", tuple(dict.fromkeys(edits)), "\n".join(output), is_right, has_right_errors)
-            return snippet if is_code else None
+            told, shown = tuple(dict.fromkeys(edits)), "\n".join([*between, *output])
+            return Snippet(f"{code}\n", told, shown, is_right, has_right_errors, bare_errors) if is_code else None
         place = min((error.lineno or 1) - 1, len(lines) - 1)
         if code != code.translate(_TYPOGRAPHY):
             lines, edit = code.translate(_TYPOGRAPHY).split("\n"), "straightened the quotes"
@@ -89,6 +114,9 @@ def snippet_in(block: Block) -> Snippet | None:
             lines, edit = lines[1:], f"left out `{lines[0].strip()[:60]}`, which is not Python"
         elif "unexpected indent" in error.msg:
             lines, edit = [*lines[:place], textwrap.dedent("\n".join(lines[place:]))], "took out stray indentation"
+        elif lines[place - 1].startswith("print(") and any(line.startswith("print(") for line in lines[place:]):
+            between.append(lines.pop(place))
+            edit = "left out the output between the lines of code"
         else:
             output, edit = (
                 [*lines[place:], *output],
@@ -136,11 +164,10 @@ def _syntax_error(code: str) -> SyntaxError | None:
     return None
 
 
-def _acts(statement: ast.stmt) -> bool:
+def _acts(statement: ast.stmt, defined: Collection[str]) -> bool:
     """Much output parses too: `(7, 7, 3)`, `Python: 3.9`, `Box(0, 1)`."""
     if isinstance(statement, ast.Expr):
         calls = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
-        return any(
-            isinstance(call, ast.Attribute) or re.fullmatch(r"print|\w*_\w*", ast.unparse(call)) for call in calls
-        )
+        named = [ast.unparse(call) for call in calls]
+        return any(name in defined or re.search(r"^print$|[._]", name) for name in named)
     return isinstance(statement, (*_ACTS, ast.For, ast.While, ast.If, ast.With, ast.Try))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from repro.issues.leads import FACT, WISH, is_healthy
-from repro.issues.outputs import Pieces, outputs_in
+from repro.issues.leads import FACT, WISH, is_a_wish, is_healthy
+from repro.issues.outputs import outputs_in
 from repro.issues.places import Packages
 from repro.issues.remarks import SENTENCE_END, failing_lines, values_in_comments, values_in_sentences
+from repro.issues.snippets import Pieces
 from repro.issues.tracebacks import Failure, Report
 from repro.judging import printed
 from repro.judging.reported import LastFrame, Reported, ReportedError, message_pattern
@@ -27,6 +28,7 @@ _DOCUMENTED = re.compile(r"(?i)\b(doc\w*|according|says|paper|used to|previous\w
 _CHAINED = re.compile(r"was the direct cause of|another exception occurred")
 _NOT_INSTALLED = re.compile(r"\bsays (?:that )?\W?(\w+) is not installed")
 _EXPECTED = re.compile(r"(?i)\W*expected (results?|output|outcome)\W*")
+_WANTS_A_WARNING = re.compile(r"(?i)\b(no|not|never|missing|add|without)( \w+){0,2} warn")
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
 
 
@@ -52,20 +54,24 @@ def reported_in(
     unwished = [
         one for one in failures if one.frames or one.type not in wished or text.count(one.type) > wished.count(one.type)
     ]
-    errors = tuple(errors_in(unwished, packages, code) if failures else _untyped(text))[:ERROR_LIMIT]
+    errors = tuple(errors_in(unwished, packages, code) if failures else _untyped(text))
+    errors = (errors or tuple(_bare_errors(text, pieces)))[:ERROR_LIMIT]
     if len(re.findall(r"(?m)^\s*```", text)) % 2:
         errors = tuple(replace(one, is_cut=text.rstrip().endswith(one.message)) for one in errors)
     if errors and _CHAINED.search(text.rpartition(errors[-1].message or errors[-1].type)[2]):
         errors = (*errors[:-1], replace(errors[-1], may_be_a_cause=True))
     # "Error: " is a word that people put before any message.
     if any(error.file or error.type not in ("Error", "Exception") for error in errors):
-        return Reported(errors)
+        # People make a warning an error to get its traceback.
+        raised = [(error.type, error.message) for error in errors if error.type.endswith("Warning") and error.message]
+        return Reported(errors, warnings=_warning_patterns(raised))
     prose = _WISHED_ERROR.sub(lambda found: found[0] if FACT.search(found[0]) else "", text)
     for block, snippet in pieces:
         prose = prose.replace(block.text, "") if snippet and block.kind != "inline" else prose
     comments = re.findall(r"#(.*)", code)
     # Logs are full of warnings that are not the point.
-    warned = _WARNING.findall(text) if "warn" in text.strip().partition("\n")[0].lower() else []
+    title = text.strip().partition("\n")[0]
+    warned = _WARNING.findall(text) if "warn" in title.lower() else []
     told = [*values_in_comments(code), *values_in_sentences(prose, code)]
     shown = outputs_in(pieces)
     outputs = [*shown.sure, *(one.output for one in told if one.is_sure)]
@@ -75,7 +81,8 @@ def reported_in(
         outputs=tuple(output for output in outputs if printed.says_something(output.wrong)),
         hinted=tuple(output for output in hinted if printed.says_something(output.wrong)),
         failing_lines=failing_lines(prose, code),
-        warnings=tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warned[:ERROR_LIMIT]),
+        warnings=_warning_patterns(warned),
+        title="" if WISH.search(title) or _WANTS_A_WARNING.search(title) else title.replace("`", ""),
         prose=" ".join(" ".join([prose, *comments]).replace("`", "").split()),
         is_a_crash=bool(_CRASH.search(prose)),
         last_frames=tuple(_last_frames(report, packages, text)),
@@ -84,7 +91,8 @@ def reported_in(
 
 
 def errors_in(failures: Sequence[Failure], packages: Packages, code: str) -> Iterator[ReportedError]:
-    traced = {failure.type for failure in failures if failure.frames}
+    # A bare type may be a line of a docstring, in the source that pytest lists.
+    traced = {failure.type for failure in failures if failure.frames and failure.message}
     lines = {line.strip() for line in code.split("\n")}
     for failure in failures:
         if failure.frames and failure.type != "KeyboardInterrupt":
@@ -111,6 +119,16 @@ def _last_frames(report: Report, packages: Packages, text: str) -> Iterator[Last
     for *_, last in report.tracebacks:
         if last not in ended and last.line and (place := packages.place_of(last.path)).is_certain:
             yield LastFrame(place.file, last.function, last.line, named[-1] if named else "")
+
+
+def _warning_patterns(warnings: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    return tuple(f"{kind}: .*{message_pattern(message)}" for kind, message in warnings[:ERROR_LIMIT])
+
+
+def _bare_errors(text: str, pieces: Pieces) -> Iterator[ReportedError]:
+    for block, snippet in pieces:
+        if snippet and block.text in text and not is_a_wish(block.lead):
+            yield from (ReportedError(kind, statement=line) for line, kind in snippet.bare_errors)
 
 
 def _is_a_fact(sentence: str) -> bool:

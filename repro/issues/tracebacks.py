@@ -148,6 +148,8 @@ class _Reader:
         found = _EXCEPTION.match(text)
         if found and self._stack and self._names_exception(found[1], found[2]):
             self._start_failure(found[2], found[3] or "")
+            if found[3] is None:
+                self.end_message()
         elif self._awaits_source:
             if text:
                 self._stack[-1] = replace(self._stack[-1], source=text)

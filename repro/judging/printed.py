@@ -12,7 +12,8 @@ ANY = "\u2026"
 Lines = tuple[str, ...]
 
 _INCIDENTAL = re.compile(
-    r"0x[0-9a-fA-F]{6,}|\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?<![\w.])\d+\.\d+\.\d[\w.+]*|(?<![\w/])/[\w.-]+/\S+"
+    r"0x[0-9a-fA-F]{6,}|\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?<![\w.])\d+\.\d+\.\d[\w.+]*"
+    r"|(?<![\w/)\]])/[\w.-]+/\S+"
     r"|\.\.\."
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -55,7 +56,7 @@ def has_in_order(printed: Lines, wanted: Lines) -> bool:
 
 
 def says_something(lines: Lines) -> bool:
-    return any(re.search(r"[\w\[({]", line) for line in lines)
+    return any(re.search(r"[\w\[({\u2200-\u22ff]", line) for line in lines)
 
 
 def _in_order(line: str) -> str:

@@ -19,12 +19,14 @@ FEW_LINES = 3
 _TELLING_VALUE = re.compile(
     r"[(\[]-?\d[-\d.]*(?:, ?-?[\d.]+)+,?[)\]]|\(\d+,\)|-?\d+\.\d{3,}|\b\d{4,}\b|\b(?:u?int|float)\d+\b"
 )
+_WARNING = re.compile(r"\b[A-Z]\w{0,80}Warning: (.*[^.\s])")
 ASSERTION = re.compile(r"(\w+\.)*assert")
 _TYPE_IN_WORDS = re.compile(r"(?i)\ban? (assertion|attribute|index|key|type|value) error\b")
 _ABOUT_A_CALL = re.compile(r"^(?:\w+\.)*(\w+\(\) (?:got|takes|missing))")
 _SUGGESTION = re.compile(r"\.? Did you (mean|forget).*")
+_SET = re.compile(r"\{([^{}:]{1,400})\}")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
-_INCIDENTAL = r"(?P<address>0x[0-9a-fA-F]+)|(?P<path>(?<![\w/])(?:[A-Z]:\\|~?/)[\w.-]+[/\\][^\s'\"`,)]*)"
+_INCIDENTAL = r"(?P<address>0x[0-9a-fA-F]+)|(?P<path>(?<![\w/)\]])(?:[A-Z]:\\|~?/)[\w.-]+[/\\][^\s'\"`,)]*)"
 _NUMBER = r"-?\d+(?:\.\d*(?=[\s\],)`])|\.\d+)?(?:e[-+]?\d+)?"
 _NUMBERS = rf"(?P<array>(?<=\[) *{_NUMBER}(?:[ ,]+{_NUMBER})* *)|(?P<number>(?<![\w.-]){_NUMBER}(?!\w))"
 _OPEN = {"address": "0x[0-9a-fA-F]+", "path": r"\S+", "array": r"[-+\d.e, ]+", "number": r"[-+\d.e]+"}
@@ -51,8 +53,10 @@ def _mentions(text: str, value: str) -> bool:
     return re.search(rf"(?<![\d.]){re.escape(value.replace(' ', ''))}(?!\.?\d)", text.replace(", ", ",")) is not None
 
 
-def _with_one_quote(message: str) -> str:
-    return message.replace("`", "").replace('"', "'")
+def _as_anyone_gets_it(message: str) -> str:
+    """With one kind of quote, and each set in order."""
+    message = message.replace("`", "").replace('"', "'")
+    return _SET.sub(lambda found: "{" + ", ".join(sorted(found[1].split(", "))) + "}", message)
 
 
 def _escaped(text: str) -> str:
@@ -90,15 +94,19 @@ class ReportedError:
     """The text breaks off before the end of its chain."""
     outer_type: str = ""
     """If it is set, the only exception that may be raised from this one."""
+    statement: str = ""
+    """Set if a session shows nothing but the type: the line that was typed."""
 
     @cached_property
     def pattern(self) -> str:
-        pattern = message_pattern(_with_one_quote(self.message))
+        pattern = message_pattern(_as_anyone_gets_it(self.message))
         return pattern.removesuffix(r"\b") if self.is_cut else pattern
 
     def is_shown_by(self, event: Event, where: Circumstances) -> bool:
         if self.is_through_subject and not where.passes_subject:
             return False
+        if self.statement:
+            return (self.type, self.statement) == (event.type, where.statement) and where.passes_subject
         if LastFrame(self.file, self.function, self.line, self.type).raised(event) and self._has_shape(event.message):
             return True
         # The message of an assertion often holds values that are the reporter's alone.
@@ -116,7 +124,7 @@ class ReportedError:
         if not self.message:
             return bool(self.file) and (not message or self.type == "AssertionError")
         # Markdown eats backticks, people retype quotes, and terminals wrap lines.
-        readings = map(_with_one_quote, (message, " ".join(message.split())))
+        readings = map(_as_anyone_gets_it, (message, " ".join(message.split())))
         if any(re.match(self.pattern, reading) for reading in readings):
             return True
         # In a sentence, or at the end of a log, more words may follow the message.
@@ -182,6 +190,8 @@ class Reported:
     """Patterns."""
     prose: str = ""
     """If it pasted no exception: its text without the code, which may still quote a message."""
+    title: str = ""
+    """Unless it is a wish. It may be the message of a warning."""
     is_a_crash: bool = False
     last_frames: tuple[LastFrame, ...] = ()
     facts: str = ""
@@ -230,7 +240,10 @@ class Reported:
         if output := self.output_in(lines):
             return output.in_words
         found = (re.search(pattern, seen.output) for pattern in self.warnings)
-        return next((f"it warns: {warning[0]}" for warning in found if warning), "")
+        quoted = (
+            one for one in _WARNING.finditer(seen.output) if len(one[1]) >= SHORTEST_TELLING and one[1] in self.title
+        )
+        return next((f"it warns: {warning[0]}" for warning in (*found, *quoted) if warning), "")
 
     def output_in(self, lines: Lines) -> ReportedOutput | None:
         """With no output given, one whose every value the reporter mentions, and one of them as what happens."""

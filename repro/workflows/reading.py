@@ -11,6 +11,7 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from repro.issues.attachments import files_in
 from repro.issues.blocks import blocks_of
 from repro.issues.drafts import Draft, drafts_of
 from repro.issues.library import Involved, involved_packages
@@ -19,7 +20,7 @@ from repro.issues.outputs import outputs_in
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages
 from repro.issues.release_files import Sources
-from repro.issues.snippets import Snippet, snippet_in
+from repro.issues.snippets import Snippet, has_blocks_of_code, pieces_of, snippet_in
 from repro.issues.stated import on_the_index, stated_python, stated_versions, unnamed_versions
 from repro.issues.symptoms import about_the_fault, reported_in
 from repro.issues.threads import Issue
@@ -64,7 +65,8 @@ class Reading:
         self._packages = Packages(self._matrix)
         self._report = parse(lines_of(issue.text), self._matrix.message_appendix)
         blocks = [block for post in issue.posts for block in blocks_of(post)][:BLOCK_LIMIT]
-        self._pieces = [(block, snippet_in(block)) for block in blocks]
+        self._pieces = pieces_of(blocks)
+        self._files = files_in(blocks)
         self._fault = about_the_fault(issue.text, self._pieces)
         self._symptoms: SingleFlight[str, Reported] = SingleFlight()
         is_whole = self._fault == issue.text
@@ -73,6 +75,7 @@ class Reading:
     @cached_property
     def involved(self) -> list[Involved]:
         imported = {name.partition(".")[0] for name in imports_of(one.code.encode() for one in self._snippets)}
+        imported -= {name.removesuffix(".py") for name in self._files}
         missing = {name for one in self._snippets for name in defined_and_missing(one.code)[1]}
         modules = imported.union(filter(None, map(self._module_meant_by, missing - imported)))
         tracker = (self.issue.report or "").partition("#")[0].partition("/")[2]
@@ -106,10 +109,12 @@ class Reading:
         foils = "\n".join(block.lead for block, _ in self._pieces if block.is_a_foil)
         stated = [version for version in stated if version not in stated_versions(self._matrix, foils, library)]
         found = on_the_index(stated, [release.version for release in offered])[:3]
-        if found:
-            return found
-        fitting = self._fitting(library)
         out = [one.version for one in offered if one.date <= self.issue.date and not Version(one.version).is_prerelease]
+        if found:
+            # A release that came after the issue stands for a checkout, or is a slip of the pen.
+            is_early = out and all(one.date > self.issue.date for one in offered if one.version in found)
+            return [out[-1], *found[:2]] if is_early else found
+        fitting = self._fitting(library)
         # A traceback from a checkout fits some release only by chance.
         likeliest = [*fitting[-1:], *out[-1:]] if self.issue.date else fitting[:1]
         return list(dict.fromkeys([*likeliest, *fitting[::-1]]))[:3]
@@ -140,12 +145,12 @@ class Reading:
         has_output = has_output or bool(outputs.sure or outputs.hinted)
         examples = () if failures else outputs.examples
         title = self.issue.text.strip().partition("\n")[0]
-        drafts = drafts_of(self._snippets, failures, importer, is_a_notebook, has_output, examples, title)
+        drafts = drafts_of(self._snippets, failures, importer, is_a_notebook, has_output, examples, title, self._files)
         module = self._matrix.modules_of(revision.name)[0]
         if drafts and not any(module in one.code for one in drafts) and self._is_a_plugin(revision.name):
-            drafts += [drafts[0].edited(f"import {module}\n{drafts[0].code}", f"added `import {module}`")]
+            drafts += [drafts[0].after([f"import {module}"])]
         if drafts and any("DeprecationWarning" in one for one in self._reported(drafts[0]).warnings):
-            drafts += [drafts[0].edited(f"{_SHOWS_WARNINGS}\n{drafts[0].code}", f"added `{_SHOWS_WARNINGS}`")]
+            drafts += [drafts[0].after([_SHOWS_WARNINGS])]
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
 
     def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
@@ -178,10 +183,13 @@ class Reading:
         yield from (option for place, option in enumerate(options) if option not in options[:place])
 
     def with_what_is_missing(self, setting: Constraints, stop: Judgement, versions: Mapping[str, str]) -> Constraints:
-        """For a run that stopped short of the symptom: a known package, or an extra whose lack the library hides."""
-        if package := self._matrix.package_of(stop.missing_module.partition(".")[0]):
-            is_allowed = self._matrix.is_general(package) or package in self._matrix.known_modules.values()
-            return setting.changed(optional=(*setting.optional, package)) if is_allowed else setting
+        """For a run that stopped short: a known or a listed package, or an extra whose lack the library hides."""
+        if module := stop.missing_module.partition(".")[0]:
+            name = self._matrix.package_of(module) or canonicalize_name(module)
+            is_known = self._matrix.is_general(name) or name in self._matrix.known_modules.values()
+            stated = stated_versions(self._matrix, self.issue.text, name)
+            if is_known or (stated and on_the_index(stated, [one.version for one in self.releases(name)])):
+                return setting.changed(optional=(*setting.optional, name))
         if (found := _NO_NAME.search(stop.detail)) and (package := self._matrix.package_of(found[1])):
             is_an_extra = canonicalize_name(found[2]) in self._declared(package, versions.get(package)).extras
             return setting.changed(needs=(*setting.needs, f"{package}[{found[2]}]")) if is_an_extra else setting
@@ -189,7 +197,7 @@ class Reading:
 
     @cached_property
     def _snippets(self) -> list[Snippet]:
-        """Inline code and the traceback's own first line count only if there is nothing better."""
+        """The traceback's own first line is as weak as inline code."""
         replies = [block for reply in self.issue.replies for block in blocks_of(reply) if block.kind == "fenced"]
         found = [snippet for block, snippet in self._pieces if snippet and block.kind != "inline"]
         # Code that is shown twice is the fault the second time.
@@ -203,9 +211,8 @@ class Reading:
             for block in blocks_of(f"```\n{frames[0].source}\n```")
             if (snippet := snippet_in(block))
         ]
-        return list(
-            dict.fromkeys([*(found or [*inline, *starts]), *filter(None, map(snippet_in, replies[:BLOCK_LIMIT]))])
-        )
+        own = found if has_blocks_of_code(self._pieces) else [*inline, *starts, *found]
+        return list(dict.fromkeys([*own, *filter(None, map(snippet_in, replies[:BLOCK_LIMIT]))]))
 
     def _candidate(self, draft: Draft, revision: Revision, is_the_reporters: bool) -> Candidate:
         code, notebook = (draft.code if draft.runs_something else f"{draft.code}pass\n").encode(), self.issue.notebook

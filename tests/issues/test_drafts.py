@@ -1,15 +1,20 @@
 """From what reporters write to a script, with nothing run."""
 
 import string
+import subprocess
+import sys
 
 import pytest
 
 from repro.catalogue.cases import Catalogue
+from repro.issues.attachments import files_in
 from repro.issues.blocks import blocks_of
 from repro.issues.drafts import drafts_of
 from repro.issues.names import Importer, defined_and_missing
-from repro.issues.snippets import snippet_in
+from repro.issues.paste import lines_of
+from repro.issues.snippets import pieces_of, snippet_in
 from repro.issues.stated import on_the_index, stated_python, stated_versions
+from repro.issues.tracebacks import parse
 from repro.sources.requirements import pip_installs
 
 MATRIX = Catalogue().matrix
@@ -22,13 +27,20 @@ ALGEBRA = {
     "algebra/__init__.py": b"from .core import *\nfrom .printing import pprint",
     "algebra/core/__init__.py": b"from ..terms import *",
     "algebra/terms.py": b"def expand(term): pass\npi = 3",
-    "algebra/letters.py": f"{', '.join(string.ascii_lowercase)} = make()".encode(),
+    "algebra/letters.py": f"{', '.join(string.ascii_lowercase)}, theta = make()".encode(),
+    "algebra/measures/__init__.py": b"from .base import convert_to, joule",
+    "algebra/measures/base.py": b'def convert_to(a):\n    ">>> from algebra import measures as u"\njoule = 1',
 }
 
 
-def drafts(text, packages=("gymnasium",), files=FILES):
-    snippets = [snippet for block in blocks_of(text) if (snippet := snippet_in(block))]
-    return drafts_of(snippets, [], Importer(MATRIX, text, packages, [], lambda _: files))
+def drafts(text, packages=("gymnasium",), files=FILES, has_output=False):
+    snippets = [snippet for _, snippet in pieces_of(blocks_of(text)) if snippet]
+    failures, importer = parse(lines_of(text), "").failures, Importer(MATRIX, text, packages, [], lambda _: files)
+    return drafts_of(snippets, failures, importer, has_output=has_output, files=files_in(blocks_of(text)))
+
+
+def run(draft, folder):
+    return subprocess.run([sys.executable, "-c", draft.code], cwd=folder, capture_output=True, text=True)
 
 
 def squeezed(code):
@@ -97,6 +109,7 @@ def test_lost_indentation_comes_back():
         ("env.learn(total_timesteps=20_000)", "env.learn(total_timesteps=1000)"),
         ("gym.make('é', render_mode='human')", "gym.make('é', render_mode=\"rgb_array\")"),
         ("env.render()", "pass"),
+        ("env.imshow('frame', 1)", "pass"),
         ("input('Press a key')", "pass"),
     ],
 )
@@ -175,6 +188,11 @@ def test_code_that_starts_processes_without_a_guard_runs_as_in_a_notebook_and_th
         ("at.expand(1)", ["import algebra.terms as at"]),
         ("algebra.terms.expand(1)", ["import algebra.terms"]),
         ("print(x)\nx = 2", ["from algebra.letters import x"]),
+        ("print(theta)", ["from algebra.letters import theta"]),
+        ("print(u.km)", ["import algebra.measures as u"]),
+        ("terms.expand(1)", ["from algebra import terms"]),
+        ("convert_to(joule)", ["from algebra.measures import convert_to", "from algebra.measures import joule"]),
+        ("print(joule)", []),
     ],
 )
 def test_what_the_library_offers_is_imported(code, added):
@@ -235,3 +253,120 @@ def test_only_the_reporters_own_names_are_defined_or_missing(code, defined, miss
 
 def test_a_module_that_python_has_since_dropped_is_still_a_standard_one():
     assert drafts(f"```\n{PLAIN}imp.reload(gym)\n```")[0].edits == ("added `import imp`",)
+
+
+def test_drawing_an_image_is_no_window():
+    assert len(drafts(f"```\n{PLAIN}env.imshow([[1]])\n```")) == 1
+
+
+@pytest.mark.parametrize(
+    ("session", "printed"),
+    [
+        (">>> 1 + 2\n3\n>>> _ * 2\n6", "3\n6\n"),
+        ("In [7]: 3\nOut[7]: 3\nIn [8]:  4\nOut[8]: 4\nIn [9]: _7 + Out[8]\nOut[9]: 7", "3\n4\n7\n"),
+        (">>> a, _ = 1, 2\n>>> a\n1", "1\n"),
+        (">>a = 'é'\n>> a\n'é'", "'é'\n"),
+        ("In [1]: a = 2\n        b = a + 1\n        b\nOut[1]: 3", "3\n"),
+        (">>> é = 2; é + 1\n3", "3\n"),
+        ("In [1]: print(' ' * 8 + 'a')\n        a", "        a\n"),
+    ],
+    ids=["the last value", "numbered values", "a throwaway", "short prompts", "a cell", "one line", "indented output"],
+)
+def test_a_session_prints_what_it_showed(session, printed, tmp_path):
+    assert run(drafts(f"```\n{session}\n```")[0], tmp_path).stdout == printed
+
+
+@pytest.mark.parametrize(
+    ("session", "last"),
+    [
+        ("In [1]: type([])\nOut[1]: list", "print(IPython.lib.pretty.pretty(type([])))"),
+        ("In [1]: dict(a=1, b=2)\nOut[1]:\n{'a': 1,\n 'b': 2}", "print(IPython.lib.pretty.pretty(dict(a=1, b=2)))"),
+        (">>> type([])\n<class 'list'>", "print(repr(type([])))"),
+        ("In [1]: x * y\nOut[1]: x\u22c5y\nIn [2]: x\nOut[2]: x", "pprint(x)"),
+        (">>> pprint(x * y)\nx\u22c5y\n>>> x\nx", "print(repr(x))"),
+    ],
+)
+def test_a_value_is_printed_as_the_prompt_did(session, last):
+    assert squeezed(drafts(f"```\n{session}\n```", ["algebra"], ALGEBRA)[0].code)[-1] == last
+
+
+def test_where_an_output_is_shown_other_ways_to_print_come_later():
+    found = drafts("```\n>>> expand(1)\n1\n>>> expand(2)\n```", ["algebra"], ALGEBRA, has_output=True)
+    assert [squeezed(one.code)[-2:] for one in found] == [
+        ["print(repr(expand(1)))", "expand(2)"],
+        ["print((expand(1)))", "expand(2)"],
+        ["pprint(expand(1))", "expand(2)"],
+        ["print(repr(expand(1)))", "sys.displayhook(expand(2))"],
+    ]
+
+
+@pytest.mark.parametrize(("comment", "printed"), [("# output: 7", "3\n"), ("# now the next step", "")])
+def test_a_comment_below_a_call_may_give_its_value(comment, printed, tmp_path):
+    assert (
+        run(drafts(f"```\nimport math\nmath.floor(3.5)\n{comment}\nmath.ceil(1)\n```")[0], tmp_path).stdout == printed
+    )
+
+
+def test_output_between_the_lines_of_code_is_not_its_end(tmp_path):
+    text = "```\nimport os\nprint('one is', 1)\none is: 1 1\nprint('two is', 2)\ntwo is: 2 2\n```"
+    assert run(drafts(text)[0], tmp_path).stdout == "one is 1\ntwo is 2\n"
+    assert squeezed(snippet_in(blocks_of(text)[0]).output) == ["one is: 1 1", "two is: 2 2"]
+
+
+@pytest.mark.parametrize(("lead", "is_code"), [("But if I do", True), ("It returns", False)])
+def test_a_call_of_the_reporters_own_class_is_code_unless_it_is_shown_as_a_value(lead, is_code):
+    pieces = pieces_of(blocks_of(f"```\nclass Duck: pass\n```\n{lead}\n```\nDuck() + 1\n```"))
+    assert bool(pieces[1][1]) == is_code
+
+
+READS = "```\nprint(open('a.csv').read().split())\n```\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"With `a.csv`:\n```\n1,é\n```\n{READS}",
+        f"```\n$ cat > a.csv <<EOF\n1,é\nEOF\n```\n{READS}",
+        f"```\n$ cat a.csv\n1,é\n$ ls\n```\n{READS}",
+        f"```\n%%writefile a.csv\n1,é\n```\n{READS}",
+        "```\n# mine.py\nrows = open('a.csv').read().split()\n```\na.csv\n```\n1,é\n```\n```\nimport mine\nprint(mine.rows)\n```",
+    ],
+    ids=["named before", "a here document", "listed", "a magic", "a module"],
+)
+def test_a_file_that_the_report_spells_out_is_written(text, tmp_path):
+    draft = next(one for one in drafts(text) if "print" in one.code)
+    assert run(draft, tmp_path).stdout == "['1,é']\n" and "wrote a.csv from the report's text" in draft.edits
+
+
+@pytest.mark.parametrize(
+    "lead", ["It writes this to a.csv:", "With ../a.csv:", "With /tmp/a.csv:", "Both a.csv and b.csv:"]
+)
+def test_a_result_a_file_elsewhere_and_one_of_two_names_are_not_written(lead):
+    assert not files_in(blocks_of(f"{lead}\n```\n1,2\n```"))
+
+
+@pytest.mark.parametrize("ending", ["", "if __name__ == '__main__':\n    unittest.main()\n"])
+def test_a_test_case_raises_its_own_exception(ending, tmp_path):
+    code = "import unittest\nclass A(unittest.TestCase):\n    def setUp(self): self.a = {}\n    def test(self): self.a[1]\n"
+    assert run(drafts(f"```\n{code}{ending}```")[0], tmp_path).stderr.endswith("KeyError: 1\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "is_let_out"),
+    [
+        ("try:\n    int('a')\nexcept ValueError as error:\n    print(error)", True),
+        ("import pytest\nwith pytest.raises(\n    ValueError\n):\n    int('a')", True),
+        ("try:\n    int('a')\nexcept ValueError:\n    number = 0", False),
+    ],
+    ids=["printed", "expected", "handled"],
+)
+def test_the_reported_exception_is_let_out_where_it_is_caught_to_be_shown(code, is_let_out, tmp_path):
+    found = drafts(f"```\n{code}\n```\nI get ValueError: invalid literal")
+    assert [run(one, tmp_path).returncode for one in found] == [0, 1][: 1 + is_let_out]
+
+
+def test_the_last_value_is_also_shown_as_in_a_notebook(tmp_path):
+    found = drafts(
+        "```\nclass A:\n    def _repr_html_(self): return 1 / 0\nA()\n```\nZeroDivisionError: division by zero"
+    )
+    assert [run(one, tmp_path).returncode for one in found] == [0, 1]

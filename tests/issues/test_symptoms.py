@@ -10,12 +10,12 @@ from repro.issues import case_match
 from repro.issues.blocks import blocks_of
 from repro.issues.paste import lines_of
 from repro.issues.places import Packages
-from repro.issues.snippets import snippet_in
+from repro.issues.snippets import pieces_of
 from repro.issues.symptoms import about_the_fault, reported_in
 from repro.issues.tracebacks import parse
 from repro.judging import printed
 from repro.judging.reported import Circumstances, message_pattern
-from repro.model.observation import Event, Frame
+from repro.model.observation import Event, Frame, Observation
 
 CATALOGUE = Catalogue()
 PACKAGES = Packages(CATALOGUE.matrix)
@@ -24,7 +24,7 @@ REFUSED = "you passed the invalid action `3.0`. The supported action_space is `D
 
 
 def reported(text, code=""):
-    pieces = [(block, snippet_in(block)) for block in blocks_of(text)]
+    pieces = pieces_of(blocks_of(text))
     text = about_the_fault(text, pieces)
     return reported_in(text, parse(lines_of(text), ""), pieces, PACKAGES, code)
 
@@ -385,3 +385,63 @@ def test_a_bare_value_in_a_comment_is_no_hint_beside_an_output_that_is_shown():
     code = "print(lib.size(flat))  # 4\n"
     assert reported(f"```\n{code}```", code).hinted
     assert not reported(f"{session(('lib.size(nested)', 7))}As it must:\n```\n{code}```", code).hinted
+
+
+def test_a_set_in_a_message_has_no_order():
+    symptom, inside = reported("We get `ValueError: got types {'a', 'b'}`:"), Circumstances(None, True, False)
+    assert symptom.names(raised("ValueError: got types {'b', 'a'}"), inside)
+    assert not symptom.names(raised("ValueError: got types {'b', 'c'}"), inside)
+
+
+def test_a_division_is_no_path():
+    assert printed.lines_in("(a/c)/1/(c**2)") != printed.lines_in("(a/c)/1/(c**3)")
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        ("The product is printed as `x -y` here.", "x -y"),
+        ("```\nIn [1]: lib.f()\nOut[1]: \u2205\n```", "\u2205"),
+        ("```\nIn [1]: lib.f()\nOut[1]: 7\n\nThe answer should be 3 here\n```", "7"),
+        ("Oddly, `lib.f(1)` gives `7`. See this:\n\n`table = [1, 2]`", "7"),
+    ],
+)
+def test_other_ways_to_show_a_value(text, wrong):
+    assert shows(reported(text), wrong)
+
+
+def test_a_session_that_corrects_an_earlier_one_need_not_show():
+    wrong, right = session(("lib.a", 7), ("lib.b", 1)), session(("lib.a", 4), ("lib.c", 2))
+    assert shows(reported(f"Now:\n{wrong}It should give:\n{right}"), "7", "1")
+
+
+def test_a_bare_type_in_a_session_counts_for_its_line_and_the_other_outputs_do_not():
+    text = f"{session(('lib.solve(x)', '-' * 30 + '\nNotImplementedError'))}It is just\n{session(('lib.Set(x)', 7))}"
+    symptom, where = reported(text), Circumstances(None, True, False, "lib.solve(x)")
+    assert symptom.names(raised("NotImplementedError: no way"), where) and not symptom.outputs
+    assert not symptom.names(raised("NotImplementedError: no way"), where._replace(statement="lib.Set(x)"))
+    assert not symptom.names(raised("KeyError: 1"), where)
+
+
+def test_a_type_in_a_listed_docstring_does_not_hide_the_exception():
+    text = (
+        "lib/step.py:9: in step\n    f()\n    Raises\n    ValueError\n        If it is odd\nE   ValueError: no number"
+    )
+    assert reported(f"```\n{text}\n```").names(raised("ValueError: no number"), Circumstances(None, True, False))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [
+        ("# X has no valid feature names", True),
+        ('# fit should warn "X has no valid feature names"', False),
+        ("# No warning that X has no valid feature names", False),
+        ("# Slow\nThe log says X has no valid feature names", False),
+        (f"{FRAME.format('lib/step', 'step')}UserWarning: X has no valid feature names", True),
+    ],
+)
+def test_a_warning_counts_if_it_is_the_title_or_was_raised(text, is_shown):
+    seen = Observation(
+        events=[], ending="exit", output="lib/a.py:3: UserWarning: X has no valid feature names\n  warn()"
+    )
+    assert bool(reported(text).shown_in_output(seen)) == is_shown

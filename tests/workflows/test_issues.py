@@ -109,6 +109,13 @@ def test_releases_are_grouped_by_what_a_script_prints(project):
     assert [group["releases"] for group in answer["printed"]] == [["1.0", "1.1"], ["1.2", "1.3"]]
 
 
+def test_a_release_from_after_the_issue_is_not_the_reporters(project):
+    with GitHub() as github:
+        github.open(5, "Twice", ISSUE.replace("1.9", "1.15"), date="2018-01-11")
+        answer = project.json("try", "toy/toylib#5", env=github.env)[1]
+    assert (answer["reproduced_on"], answer["fixed_in"], answer["questions"]) == ("1.10", "1.11", [])
+
+
 def test_a_notebook_with_its_installs_and_its_saved_error(project):
     error = {"output_type": "error", "ename": "ValueError", "evalue": "already trained", "traceback": []}
     sources = ["!pip install toylib==1.10 helper", "import helper\n" + SCRIPT[:37], "%%time\n" + SCRIPT[37:]]
@@ -181,6 +188,14 @@ def test_a_guessed_name_is_not_installed_on_the_host(project, tmp_path):
             for backend in ("local", "sandbox"):
                 assert tried(project, text, f"--backend={backend}", env={"UV_DEFAULT_INDEX": index.url})[0] == 3
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize(("listed", "reproduced_on"), [("engine: 1.0", "1.0"), ("engine: 7.0", None), ("", None)])
+def test_what_the_library_imports_late_is_added_if_the_reporter_lists_it(project, listed, reproduced_on):
+    user = wheel("user", "1.0", {"user.py": "def f():\n    import engine\n    raise KeyError('no such page')\n"})
+    text = f"```\nimport user\nuser.f()\n```\nKeyError: 'no such page'\n\nuser==1.0\n{listed}"
+    with Index([(*user, "2017-06-01"), (*wheel("engine", "1.0", {"engine.py": ""}), "2017-01-01")]) as index:
+        assert tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]["reproduced_on"] == reproduced_on
 
 
 @pytest.mark.parametrize(("day", "reproduced_on"), [("2016-06-01", "1.0"), ("2011-06-01", None)])
