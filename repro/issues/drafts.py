@@ -42,6 +42,16 @@ class Draft(NamedTuple):
     def edited(self, code: str, edits: Sequence[str]) -> Draft:
         return self._replace(code=code, edits=(*self.edits, *edits))
 
+    def without_example_at(self, line: int) -> Draft | None:
+        """Only a bare expression, with another after it."""
+        lines, body = self.code.split("\n"), syntax_tree(self.code.encode()).body
+        examples = [node for node in body if isinstance(node, ast.Expr) and node.col_offset == 0]
+        node = next((one for one in examples[:-1] if one.lineno <= line <= (one.end_lineno or 0)), None)
+        if node is None:
+            return None
+        code = "\n".join([*lines[: node.lineno - 1], *lines[node.end_lineno :]])
+        return self.edited(code, [f"left out `{ast.unparse(node)[:60]}`, which fails in another way"])
+
     def after(self, lines: Sequence[str]) -> Draft:
         return self.edited("\n".join([*lines, self.code]), [f"added `{line}`" for line in lines])
 
@@ -59,6 +69,7 @@ def drafts_of(
     """Each comes eased first, and then as it was written, in case the bug needs what that takes away.
 
     `examples` must run together to show what the report does."""
+    snippets = [one for one in snippets if not _quotes_the_library(one)]
     each = list(_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]))
     needed = {one.code for group in each if group[-1] in examples for one in group}
     together = [_showing(one) if one in examples else one for one in snippets if one.code in needed]
@@ -89,6 +100,14 @@ def drafts_of(
     distinct = {draft.code: draft for draft in reversed(drafts)}
     codes = dict.fromkeys(draft.code for draft in drafts)
     return [distinct[code].edited(*with_files(code, files)) for code in codes]
+
+
+def _quotes_the_library(snippet: Snippet) -> bool:
+    """No script has a relative import, or returns outside a function."""
+    statements = list(syntax_tree(snippet.code.encode()).body)
+    for node in statements:
+        statements += [*node.body, *node.orelse] if isinstance(node, ast.If | ast.For | ast.While) else []
+    return any(isinstance(node, ast.Return) or (isinstance(node, ast.ImportFrom) and node.level) for node in statements)
 
 
 def _printed_otherwise(draft: Draft, importer: Importer) -> Iterator[Draft]:

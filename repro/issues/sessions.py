@@ -12,9 +12,9 @@ TRACEBACK = re.compile(r'Traceback \(most recent|^\W*File "[^"]+", line \d|^-{20
 BY_REPR, AS_TEXT, DRAWN = "print(repr({}))", "print(({}))", "pprint({})"
 _BY_IPYTHON = "print(IPython.lib.pretty.pretty({}))"
 _ASKS_A_VERSION = re.compile(r"__version__|sys\.version|show_versions")
-_SHORT_PROMPT = re.compile(r"^\s*>>(?= ?[A-Za-z])")
 _MORE = re.compile(r"\s*\.\.\.:?( |$)")
 _ARROW = re.compile(r"\s+<-{2,}.*")
+_REMARK = re.compile(r"\s+(<-+ [A-Za-z]+ [a-z].*|<-+ ?(?i:wrong|bug|incorrect|unexpected).*)")
 _CALLED_WRONG = re.compile(r"(?i)(#|<--)(?!.*\b(also|too|same)\b).*\b(wrong|incorrect|not (handled )?correct(ly)?)\b")
 # Letters such as the integers' Z, mathematical operators, and the pieces of brackets and boxes.
 _DRAWING = re.compile("[\u03c0\u2100-\u214f\u2200-\u22ff\u239b-\u23b3\u2500-\u257f]")
@@ -73,12 +73,6 @@ def echoing(code: str, printer: str = BY_REPR) -> str:
     return before + printer.format(value) if value else code
 
 
-def with_whole_prompts(lines: Sequence[str]) -> list[str]:
-    """People who type a session out often give it `>>`."""
-    is_typed_out = lines and _SHORT_PROMPT.match(lines[0])
-    return [_SHORT_PROMPT.sub(">>>", line) if is_typed_out else line for line in lines]
-
-
 def session_in(lines: Sequence[str]) -> Session:
     entries = _entries(lines)
     wrong = [entry for entry in entries if _CALLED_WRONG.search(entry.typed[0])]
@@ -123,7 +117,7 @@ def _entries(lines: Sequence[str]) -> list[_Entry]:
             # IPython ends each value with a blank line, so this is the reporter speaking.
             continue
         elif last and line.strip() and not line.lstrip().startswith("# "):
-            last.shown.append(re.sub(r"^Out ?\[\d+\]: ?", "", line))
+            last.shown.append(_REMARK.sub("", re.sub(r"^Out ?\[\d+\]: ?", "", line)))
     return entries
 
 

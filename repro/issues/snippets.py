@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from repro.issues.blocks import PROMPT, Block
 from repro.issues.leads import is_a_contrast
-from repro.issues.sessions import TRACEBACK, echoing, session_in, with_whole_prompts
+from repro.issues.prompts import with_prompts
+from repro.issues.sessions import TRACEBACK, echoing, session_in
 from repro.sources.imports import syntax_tree
 
 SIZE_LIMIT = 2**18
@@ -62,7 +63,7 @@ def snippet_in(block: Block, defined: Collection[str] = ()) -> Snippet | None:
     """`defined` are the reporter's own classes and functions."""
     if block.kind == "output" or block.language in _OTHER_LANGUAGES or len(block.text) > SIZE_LIMIT:
         return None
-    lines = with_whole_prompts(textwrap.dedent(block.text.expandtabs(4)).lstrip("\n").split("\n"))
+    lines = with_prompts(textwrap.dedent(block.text.expandtabs(4)).lstrip("\n").split("\n"))
     edits, between, output = list[str](), list[str](), list[str]()
     is_typed, has_right_errors = any(map(PROMPT.match, lines)), False
     bare_errors: tuple[tuple[str, str], ...] = ()

@@ -24,6 +24,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, omit_defaul
     """What reports and trackers also call it."""
     imported_as: dict[str, str] = {}
     """The customary short names of its modules, for code that leaves out its imports."""
+    draws: str = ""
+    """Code that draws what its windows would, for a report whose traceback comes from there."""
     general: bool = False
     """So many programs use it that a report is only about it if it is about nothing else."""
     implied: bool = False

@@ -149,9 +149,19 @@ class Reading:
         module = self._matrix.modules_of(revision.name)[0]
         if drafts and not any(module in one.code for one in drafts) and self._is_a_plugin(revision.name):
             drafts += [drafts[0].after([f"import {module}"])]
+        if drafts and any(frame.function == "draw" for failure in failures for frame in failure.frames):
+            lines = filter(None, (self._matrix.rules.get(name, NO_RULE).draws for name in packages))
+            drafts += [drafts[0].edited(f"{drafts[0].code}{line}\n", [f"added `{line}`"]) for line in lines]
         if drafts and any("DeprecationWarning" in one for one in self._reported(drafts[0]).warnings):
             drafts += [drafts[0].after([_SHOWS_WARNINGS])]
         return [self._candidate(draft, revision, is_the_reporters) for draft in drafts]
+
+    def past_line(self, candidate: Candidate, line: int, revision: Revision) -> Candidate | None:
+        """For a run that an example before the reported one has ended."""
+        if (draft := candidate.draft.without_example_at(line)) is None:
+            return None
+        script = self._candidate(draft, revision, is_the_reporters=False).script
+        return Candidate(replace(script, setting=candidate.script.setting), draft)
 
     def settings(self, revision: Revision, script: Script, flags: Constraints) -> Iterator[Constraints]:
         """The environments to try: the reporter's, the revision's own, and that with today's dependencies."""

@@ -35,6 +35,7 @@ MOST_YEARS_BACK = 4
 RUNS = 6
 QUICK_SECONDS = 10
 MOST_SUPPLIED = 2
+MOST_LEFT_OUT = 3
 
 
 class Run(NamedTuple):
@@ -134,8 +135,23 @@ class Search:
             run = again
         return run
 
+    def _past_other_failures(self, run: Run) -> Run:
+        """Reporters list several calls that fail, and paste the exception of one."""
+        later, reported = run, run.candidate.script.rules.reported
+        for _ in range(MOST_LEFT_OUT if reported and reported.errors else 0):
+            lines = [frame.line for frame in self.reading.runner.frames(later.cell) if frame.module == "__main__"]
+            kind = later.result.detail.partition(":")[0]
+            # After another kind of failure, the next call may fail only because this one was left out.
+            is_alike = reported and later.result.verdict == "other" and any(kind == one.type for one in reported.errors)
+            candidate = is_alike and lines and self.reading.past_line(later.candidate, lines[0] or 0, run.revision)
+            if not candidate:
+                break
+            later = self._first_run(candidate, run.revision)
+        return later if later.result.verdict == "bug" else run
+
     def _run(self, candidate: Candidate, revision: Revision, may_repeat: bool) -> Run:
         runner, run = self.reading.runner, self._supplied(self._first_run(candidate, revision))
+        run = self._past_other_failures(run)
         reported = candidate.script.rules.reported
         if reported and run.result.verdict == "pass" and reported.outputs and runner.printed(run.cell):
             return self._through_noise(run, reported) or run

@@ -269,8 +269,24 @@ def test_drawing_an_image_is_no_window():
         ("In [1]: a = 2\n        b = a + 1\n        b\nOut[1]: 3", "3\n"),
         (">>> é = 2; é + 1\n3", "3\n"),
         ("In [1]: print(' ' * 8 + 'a')\n        a", "        a\n"),
+        (">> a = 2\n>>> a\n2", "2\n"),
+        ("import math\n\nhalf = 0.5\n>>> math.ceil(half)\n1", "1\n"),
+        ("import math\nmath.floor(1.5)\n>>> math.ceil(1.5)\n2", "2\n"),
+        ("import math\nmath.floor(1.5)\n>> Integer(1)\n\nmath.ceil(1.5)\n\n>>> array([2,\n    3])", "1\n2\n"),
     ],
-    ids=["the last value", "numbered values", "a throwaway", "short prompts", "a cell", "one line", "indented output"],
+    ids=[
+        "the last value",
+        "numbered values",
+        "a throwaway",
+        "short prompts",
+        "a cell",
+        "one line",
+        "indented output",
+        "one short prompt",
+        "after plain code",
+        "after a plain call",
+        "prompts before values",
+    ],
 )
 def test_a_session_prints_what_it_showed(session, printed, tmp_path):
     assert run(drafts(f"```\n{session}\n```")[0], tmp_path).stdout == printed
@@ -370,3 +386,8 @@ def test_the_last_value_is_also_shown_as_in_a_notebook(tmp_path):
         "```\nclass A:\n    def _repr_html_(self): return 1 / 0\nA()\n```\nZeroDivisionError: division by zero"
     )
     assert [run(one, tmp_path).returncode for one in found] == [0, 1]
+
+
+@pytest.mark.parametrize("quoted", ["from .box import Box", "if gym.a():\n    return gym.b()"])
+def test_what_is_quoted_from_the_librarys_source_is_not_run(quoted):
+    assert [one.code for one in drafts(f"```\n{PLAIN}```\nIt has:\n```\n{quoted}\n```")] == [PLAIN]

@@ -403,6 +403,8 @@ def test_a_division_is_no_path():
         ("The product is printed as `x -y` here.", "x -y"),
         ("```\nIn [1]: lib.f()\nOut[1]: \u2205\n```", "\u2205"),
         ("```\nIn [1]: lib.f()\nOut[1]: 7\n\nThe answer should be 3 here\n```", "7"),
+        ("```\n>>> lib.f()\nFalse <- not expected\n```", "False"),
+        ("```\nimport lib\nlib.f()\n>> Set(7)\n```", "Set(7)"),
         ("Oddly, `lib.f(1)` gives `7`. See this:\n\n`table = [1, 2]`", "7"),
     ],
 )

@@ -190,6 +190,16 @@ def test_a_guessed_name_is_not_installed_on_the_host(project, tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
+@pytest.mark.parametrize(
+    ("first", "reproduced_on"), [("user.f('b')", "1.0"), ("user.f(1)", None), ("b = user.f('b')", None)]
+)
+def test_an_example_that_fails_alike_before_the_reported_one_is_left_out(project, first, reproduced_on):
+    user = wheel("user", "1.0", {"user.py": "def f(page):\n    raise ValueError('no page ' + page)\n"})
+    text = f"```\nimport user\n{first}\nuser.f('a')\n```\nValueError: no page a\n\nuser==1.0"
+    with Index([(*user, "2017-06-01")]) as index:
+        assert tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]["reproduced_on"] == reproduced_on
+
+
 @pytest.mark.parametrize(("listed", "reproduced_on"), [("engine: 1.0", "1.0"), ("engine: 7.0", None), ("", None)])
 def test_what_the_library_imports_late_is_added_if_the_reporter_lists_it(project, listed, reproduced_on):
     user = wheel("user", "1.0", {"user.py": "def f():\n    import engine\n    raise KeyError('no such page')\n"})
