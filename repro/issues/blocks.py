@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from repro.issues.leads import is_healthy, which_are_foils
+from repro.issues.leads import is_healthy, is_under_expected, shows_the_expected, which_are_foils
 
 LINE_LIMIT = 1000
 PARAGRAPH_LIMIT = 200
@@ -39,7 +39,7 @@ class Block(NamedTuple):
     value: str = ""
     """What the sentence says that inline code gives."""
     is_a_foil: bool = False
-    """It shows what an older release or another program does."""
+    """It shows what an older release or another program does, or what the library ought to."""
 
 
 def blocks_of(post: str) -> list[Block]:
@@ -48,7 +48,7 @@ def blocks_of(post: str) -> list[Block]:
     tokens, lines = MarkdownIt("commonmark", {"html": False}).parse(post), post.split("\n")
     blocks: list[Block] = []
     sentences: list[list[Token]] = []
-    end = 0
+    end, is_expected = 0, False
     for token in tokens:
         follows_a_fence = token.map and blocks and not "".join(lines[end : token.map[0]]).strip()
         if follows_a_fence and (shown := _announced(token.children or ())):
@@ -64,7 +64,9 @@ def blocks_of(post: str) -> list[Block]:
             first = re.sub(r"^(python|py) ", "", info) + "\n" if re.search(r"[=(]|import ", info) else ""
             lead = next((line for line in reversed(between) if line.strip()), "")
             is_cut = end >= len(lines) and token.markup not in lines[-1]
-            blocks.append(Block(first + token.content, "fenced", "" if first else info.lower(), lead, is_cut))
+            block = Block(first + token.content, "fenced", "" if first else info.lower(), lead, is_cut)
+            is_expected = is_under_expected(between, is_expected)
+            blocks.append(block._replace(is_a_foil=is_expected and shows_the_expected(lead, block.text)))
     blocks += _unfenced([_QUOTE.sub("", line) for line in lines[end:]])
     return [*_with_foils(blocks), *(block for sentence in sentences for block in _inline(sentence))]
 
@@ -82,7 +84,7 @@ def _with_foils(blocks: Sequence[Block]) -> Iterator[Block]:
     is_a_foil = False
     for block, is_one in zip(blocks, which_are_foils([block.lead for block in blocks]), strict=True):
         is_a_foil = is_one or (is_a_foil and block.kind != "bare" and bool(_JUST_ANNOUNCES.fullmatch(block.lead)))
-        yield block._replace(is_a_foil=is_a_foil)
+        yield block._replace(is_a_foil=is_a_foil or block.is_a_foil)
 
 
 def _inline(children: Sequence[Token]) -> Iterator[Block]:

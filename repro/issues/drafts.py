@@ -42,6 +42,13 @@ class Draft(NamedTuple):
     def edited(self, code: str, edits: Sequence[str]) -> Draft:
         return self._replace(code=code, edits=(*self.edits, *edits))
 
+    def statement_at(self, line: int) -> frozenset[str]:
+        """The lines of the innermost."""
+        nodes = (node for node in ast.walk(syntax_tree(self.code.encode())) if isinstance(node, ast.stmt))
+        spans = (range(node.lineno - 1, node.end_lineno or 0) for node in nodes)
+        span, lines = min((one for one in spans if line - 1 in one), key=len, default=()), self.code.split("\n")
+        return frozenset(lines[place].strip() for place in span)
+
     def without_example_at(self, line: int) -> Draft | None:
         """Only a bare expression, with another after it."""
         lines, body = self.code.split("\n"), syntax_tree(self.code.encode()).body
@@ -69,7 +76,7 @@ def drafts_of(
     """Each comes eased first, and then as it was written, in case the bug needs what that takes away.
 
     `examples` must run together to show what the report does."""
-    snippets = [one for one in snippets if not _quotes_the_library(one)]
+    snippets = [one for one in snippets if not one.quotes_the_library]
     each = list(_each_with_what_it_needs(snippets[:SNIPPET_LIMIT]))
     needed = {one.code for group in each if group[-1] in examples for one in group}
     together = [_showing(one) if one in examples else one for one in snippets if one.code in needed]
@@ -100,14 +107,6 @@ def drafts_of(
     distinct = {draft.code: draft for draft in reversed(drafts)}
     codes = dict.fromkeys(draft.code for draft in drafts)
     return [distinct[code].edited(*with_files(code, files)) for code in codes]
-
-
-def _quotes_the_library(snippet: Snippet) -> bool:
-    """No script has a relative import, or returns outside a function."""
-    statements = list(syntax_tree(snippet.code.encode()).body)
-    for node in statements:
-        statements += [*node.body, *node.orelse] if isinstance(node, ast.If | ast.For | ast.While) else []
-    return any(isinstance(node, ast.Return) or (isinstance(node, ast.ImportFrom) and node.level) for node in statements)
 
 
 def _printed_otherwise(draft: Draft, importer: Importer) -> Iterator[Draft]:

@@ -21,6 +21,9 @@ _ELSEWHERE = re.compile(
 )
 _HEALTHY = re.compile(r"(?i)\b(works?|fine|correct(ly)?|as (\w+ ){0,2}expect(ed)?|sensible|ok(ay)?|work-?around)\b")
 _FAULTED = re.compile(r"(?i)\b(not|no|never|fail\w*|\w*errors?|wrong|should|would|bug)\b|n't")
+_HEADING = re.compile(r"(?i)#{2,6} |\*\*[^*]{1,80}\*\*:?\s*$|\W*(actual|current|observed) \w+\W*$")
+_EXPECTED = re.compile(r"(?i)\bexpect")
+_BUT = re.compile(r"(?i)\b(instead|but|however|actual\w*|current\w*|now)\b")
 _RELEASE = re.compile(r"(?i)(?:[a-z`*=][ =]|(?<![a-z])v\.?)(\d{1,4}(?:\.\d{1,3}){1,2})(?!\w)")
 _UNRELEASED = re.compile(r"(?i)\b(master|main|latest|dev|development|nightly|newest)\b")
 
@@ -32,6 +35,17 @@ def is_a_wish(words: str) -> bool:
         return False
     rest = words[wishes[-1].end() :]
     return not (FACT.search(rest) and re.search(r"(?i)\b(but|actual\w*|however|instead)\b|[,;.] ", rest))
+
+
+def is_under_expected(lines: Sequence[str], was: bool) -> bool:
+    """Whether the last heading among them is that of a form's expected behaviour. `was` holds if they have none."""
+    headings = [line for line in lines if _HEADING.match(line)]
+    return bool(_EXPECTED.search(headings[-1]) and not FACT.search(headings[-1])) if headings else was
+
+
+def shows_the_expected(lead: str, text: str) -> bool:
+    """For a block under that heading. A value that is called a wish is of more use as that."""
+    return not _BUT.search(lead) and (not is_a_wish(lead) or bool(re.search(r"\w(Error|Exception)\b", text)))
 
 
 def is_a_contrast(lead: str) -> bool:

@@ -113,8 +113,8 @@ def _entries(lines: Sequence[str]) -> list[_Entry]:
             last.typed.append(line[more.end() :])
         elif last and not last.shown and _goes_on(last, line):
             last.typed.append(line[len(last.prompt) :])
-        elif last and last.shown and last.number and not before.strip() and _SENTENCE.match(line):
-            # IPython ends each value with a blank line, so this is the reporter speaking.
+        elif last and last.shown and not before.strip() and _SENTENCE.match(line) and last_value(last.statement)[1]:
+            # The value has ended, and this is the reporter speaking.
             continue
         elif last and line.strip() and not line.lstrip().startswith("# "):
             last.shown.append(_REMARK.sub("", re.sub(r"^Out ?\[\d+\]: ?", "", line)))

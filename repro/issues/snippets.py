@@ -38,6 +38,14 @@ class Snippet(NamedTuple):
     has_right_errors: bool = False
     bare_errors: tuple[tuple[str, str], ...] = ()
 
+    @property
+    def quotes_the_library(self) -> bool:
+        """No script has a relative import, or returns outside a function."""
+        nodes = list(syntax_tree(self.code.encode()).body)
+        for node in nodes:
+            nodes += [*node.body, *node.orelse] if isinstance(node, ast.If | ast.For | ast.While) else []
+        return any(isinstance(node, ast.Return) or (isinstance(node, ast.ImportFrom) and node.level) for node in nodes)
+
 
 Pieces = Sequence[tuple[Block, Snippet | None]]
 
@@ -53,10 +61,9 @@ def pieces_of(blocks: Sequence[Block]) -> Pieces:
 
 
 def has_blocks_of_code(pieces: Pieces) -> bool:
-    """Inline code counts only if there is nothing better. A table that is quoted from the source is not."""
-    return any(
-        snippet and block.kind != "inline" and re.search(r"\(|import ", snippet.code) for block, snippet in pieces
-    )
+    """Inline code counts only if there is nothing better. What is quoted from the library's source is not."""
+    snippets = (snippet for block, snippet in pieces if snippet and block.kind != "inline")
+    return any(re.search(r"\(|import ", one.code) and not one.quotes_the_library for one in snippets)
 
 
 def snippet_in(block: Block, defined: Collection[str] = ()) -> Snippet | None:

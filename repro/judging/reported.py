@@ -178,6 +178,17 @@ class ReportedOutput:
         return printed.place_in(lines, self.wrong) is not None
 
 
+class Origin(NamedTuple):
+    """Of the exception that reproduced the report."""
+
+    statement: frozenset[str]
+    """The lines of the script's, since Pythons differ in which of them they name."""
+    function: str
+
+    def is_that_of(self, event: Event, where: Circumstances) -> bool:
+        return where.statement in self.statement or [frame.function for frame in event.frames[-1:]] == [self.function]
+
+
 @dataclass(frozen=True)
 class Reported:
     errors: tuple[ReportedError, ...] = ()
@@ -198,6 +209,8 @@ class Reported:
     """Of the prose, the sentences that tell what happens, and not what should."""
     takes_hints: bool = False
     """On the reporter's own release, their own `assert` counts too, and an exception that they name or place."""
+    origin: Origin | None = None
+    """The same words from another function and another statement are another failure."""
 
     @property
     def is_definite(self) -> bool:
@@ -212,6 +225,8 @@ class Reported:
     def names(self, event: Event, where: Circumstances) -> bool:
         # Any release would fail like that here.
         if where.is_a_lack and not where.passes_subject:
+            return False
+        if self.origin and not self.origin.is_that_of(event, where):
             return False
         if self.errors:
             return any(error.is_shown_by(event, where) for error in self.errors)

@@ -28,7 +28,9 @@ def questions_after(run: Run, reporters_release: str | None) -> list[str]:
     result, draft, reported = run.result, run.candidate.draft, run.candidate.script.rules.reported
     where, module = f"{run.revision.name} {run.revision.subject.id}", run.judgement.missing_module.partition(".")[0]
     questions = questions_about(draft) if draft.undefined else []
-    if module in run.candidate.script.imports and result.verdict == "blocked":
+    # Where the package is there, it is a part of it that this release lacks.
+    is_absent = module == run.judgement.missing_module
+    if is_absent and module in run.candidate.script.imports and result.verdict == "blocked":
         flag = f"--with={module.replace('_', '-')}"
         return [
             *questions,

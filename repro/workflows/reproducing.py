@@ -14,7 +14,7 @@ from repro.issues.symptoms import errors_in
 from repro.issues.tracebacks import parse
 from repro.judging import printed
 from repro.judging.missing import is_the_machines_lack
-from repro.judging.reported import Reported, ReportedOutput
+from repro.judging.reported import Origin, Reported, ReportedOutput
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints
 from repro.model.judgement import Judgement
@@ -192,7 +192,10 @@ class Search:
         # The reporter's numbers may have been let off only for the very line, which moves in the next release.
         types = {one.type for one in reported.errors}
         errors = tuple(one for one in errors if one.type in types or not types)
-        return _reporting(run, Reported((*quoted, *errors))) if quoted or errors else run
+        frames = self.reading.runner.frames(run.cell)
+        own = [run.candidate.draft.statement_at(frame.line or 0) for frame in frames if frame.module == "__main__"]
+        origin = Origin(own[-1], frames[-1].function) if own else None
+        return _reporting(run, Reported((*quoted, *errors), origin=origin)) if quoted or errors else run
 
     def _is_worth_going_on(self) -> bool:
         """Not with nothing to look for, or if the code does not end, skips the library or lacks its own parts."""

@@ -405,6 +405,8 @@ def test_a_division_is_no_path():
         ("```\nIn [1]: lib.f()\nOut[1]: 7\n\nThe answer should be 3 here\n```", "7"),
         ("```\n>>> lib.f()\nFalse <- not expected\n```", "False"),
         ("```\nimport lib\nlib.f()\n>> Set(7)\n```", "Set(7)"),
+        ("```\n>>> lib.f()\n7\n\nThis can lead to problems:\n```", "7"),
+        ("Oddly, `lib.f(2)` gives `7`. It has:\n```\nif a.b():\n    return 3\n```", "7"),
         ("Oddly, `lib.f(1)` gives `7`. See this:\n\n`table = [1, 2]`", "7"),
     ],
 )
@@ -447,3 +449,19 @@ def test_a_warning_counts_if_it_is_the_title_or_was_raised(text, is_shown):
         events=[], ending="exit", output="lib/a.py:3: UserWarning: X has no valid feature names\n  warn()"
     )
     assert bool(reported(text).shown_in_output(seen)) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("before", "is_the_fault"),
+    [
+        ("### Expected outcome\n\nSimilar to what we get for a string, as shown:", False),
+        ("**Expected behavior**\n\n```\nlib.a\n```\nSomething like this", False),
+        ("### Expected outcome\n\nA plot. Instead:", True),
+        ("### Expected outcome\n\nA plot.\n\n### Logs\n\nHere:", True),
+        ("### Expected outcome\n\nA plot.\n\nActual outcome:", True),
+        ("### Expected and actual behaviour\n\nSee:", True),
+    ],
+)
+def test_what_stands_under_the_heading_of_the_expected_behaviour_is_no_symptom(before, is_the_fault):
+    assert bool(reported(f"{before}\n{session(('lib.f()', 'ValueError: no such place'))}").errors) == is_the_fault
+    assert shows(reported(f"{before}\n```\n7\n```"), "7") == is_the_fault

@@ -60,10 +60,11 @@ def test_a_fix_that_the_reporter_has_already_is_not_called_the_fix_of_their_bug(
         (ISSUE.replace("ValueError: already trained", "ValueError: never trained"), "it ends otherwise: ValueError"),
         (f"toylib 1.9 misbehaves:\n```\n{SCRIPT}```", "whole traceback"),
         (ISSUE.replace("import toylib", "import toylib, stranger"), "--with=stranger"),
+        (ISSUE.replace("import toylib", "import toylib.later"), "ends otherwise: ModuleNotFoundError"),
         ("toylib 1.9 says `ValueError: already trained`", "complete script"),
         ("It does not work.", "Which package"),
     ],
-    ids=["another failure", "no symptom", "a module of their own", "no code", "nothing"],
+    ids=["another failure", "no symptom", "a module of their own", "a part that no release has", "no code", "nothing"],
 )
 def test_with_too_little_it_says_what_to_ask(project, text, question):
     code, answer = tried(project, text)
@@ -215,6 +216,22 @@ def test_a_release_from_long_before_does_not_stand_in_for_the_reporters(project,
     text = "```\nimport user\nuser.f()\n```\nValueError: the ledger does not add up\n\nuser==2.0"
     with Index([(*old, day), (*new, "2017-06-01")]) as index:
         assert tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]["reproduced_on"] == reproduced_on
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict"),
+    [("def g(): {0}\ndef f(): pass", "other"), ("def g(): f()\ndef f(): {0}", "bug"), ("def g(): pass\ndef f(): h()\ndef h(): {0}", "bug")],
+    ids=["elsewhere", "in the same function", "for the same statement"],
+)  # fmt: skip
+def test_a_later_release_must_raise_it_from_the_same_statement_or_function(project, later, verdict):
+    codes = {"1.0": "def g(): pass\ndef f(): {0}", "2.0": later}
+    files = [
+        (*wheel("user", name, {"user.py": code.format("a, b = ()")}), "2017-06-01") for name, code in codes.items()
+    ]
+    text = "```\nimport user\nuser.g()\nuser.f(\n)\n```\nValueError: not enough values to unpack\n\nuser==1.0"
+    with Index(files) as index:
+        answer = tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]
+    assert [cell["verdict"] for cell in answer["cells"]] == ["bug", verdict]
 
 
 def test_a_release_that_wraps_the_reported_exception_is_not_said_to_have_it(project):
