@@ -234,6 +234,16 @@ def test_a_later_release_must_raise_it_from_the_same_statement_or_function(proje
     assert [cell["verdict"] for cell in answer["cells"]] == ["bug", verdict]
 
 
+def test_a_bug_that_gives_way_to_another_exception_is_followed_to_its_last_release(project):
+    errors = {"1.0": "KeyError(7)", "1.1": "KeyError(7)", "2.0": "ValueError('no page')"}
+    files = [(*wheel("user", name, {"user.py": f"def f(): raise {one}"}), "2017-06-01") for name, one in errors.items()]
+    with Index(files) as index:
+        answer = tried(
+            project, "```\nimport user\nuser.f()\n```\nKeyError: 7\n\nuser==1.0", env={"UV_DEFAULT_INDEX": index.url}
+        )[1]
+    assert answer["fixed_in"] is None and "The last that was seen to have it is 1.1." in answer["summary"]["reason"]
+
+
 def test_a_release_that_wraps_the_reported_exception_is_not_said_to_have_it(project):
     plain = "def f():\n    raise KeyError('the ledger has no such page')\n"
     wrapping = (
