@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -131,9 +132,10 @@ class LocalChannel:
         with suppress(OSError):
             self._input.close()
         # The end of its input is enough, unless it is stuck. The keeper takes SIGTERM as the order to clean up.
-        for stop in (self._process.terminate, self._process.kill):
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(10)
-                return
-            stop()
+        # Not `wait` with a time-out, which polls on some builds of Python and so adds up to 50 ms to each command.
+        timers = [threading.Timer(10, self._process.terminate), threading.Timer(20, self._process.kill)]
+        for timer in timers:
+            timer.start()
         self._process.wait()
+        for timer in timers:
+            timer.cancel()
