@@ -13,7 +13,11 @@ _NAME = r"(?<![\w./\\-])(\w[\w-]{0,80}\.[a-z]\w{0,5})(?![\w/(]|\.\w)"
 _HERE_DOCUMENT = re.compile(rf"(?m)^\W*cat\b[^>\n]*> *{_NAME}.*\n((?:.*\n)*?)\W*(?:EOF|\^D)\W*$")
 _LISTED = re.compile(rf"(?m)^\W*cat +{_NAME} *\n((?:(?!\s*(?:\$ |>>>)).*\n)+)")
 _HEADING = re.compile(rf"\s*(?:%%writefile|#) *(?:file:? *)?{_NAME}:? *\n")
-_WRITES = re.compile(r"(?i)\b(write|writes|written|saved?|saves|creates|produces|generate[sd]|output|result\w*)\b")
+_SHOWS_A_RESULT = re.compile(
+    r"(?i)\b(write|writes|written|saved|saves|creates|produces|generate[sd]|output|result\w*|get|got|gives|prints|shows"
+    r"|returns|raises|fails|\w*error|load\w*|read\w*|open\w*)\b"
+)
+_BINARY = re.compile(r".*\.(zip|gz|np[yz]|pkl|pickle|h5|hdf5|pth?|ckpt|onnx|nc|fits|parquet|xlsx?|png|jpe?g|pdf|mp4)")
 
 
 def files_in(blocks: Sequence[Block]) -> dict[str, str]:
@@ -25,10 +29,16 @@ def files_in(blocks: Sequence[Block]) -> dict[str, str]:
         named = re.findall(_NAME, block.lead[-200:])
         if not found and (heading := _HEADING.match(text)):
             found = [(heading[1], text[heading.end() :])]
-        elif not found and len(named) == 1 and not _WRITES.search(block.lead) and "most recent call" not in text:
+        elif not found and len(named) == 1 and _is_its_content(named[0], block.lead, text):
             found = [(named[0], text)]
         files = dict(found) | files
     return files
+
+
+def _is_its_content(name: str, lead: str, text: str) -> bool:
+    """And not the code that uses it, or what that shows. A wrong content could raise the very error of the report."""
+    is_a_failure = "most recent call" in text or re.search(r"(?m)^[\w.]*(Error|Exception|Warning): ", text)
+    return not (_SHOWS_A_RESULT.search(lead) or _BINARY.fullmatch(name) or is_a_failure or name in text)
 
 
 def with_files(code: str, files: Mapping[str, str]) -> tuple[str, list[str]]:

@@ -101,7 +101,7 @@ def drafts_of(
         drafts += [drafts[0].edited(*uncaught(drafts[0].code, {failure.type for failure in failures}))]
         # The traceback does not tell which line of the code failed, so it may be the showing of the last value.
         if not shower and not any(frame.source in draft.code for draft in drafts for frame in frames if frame.source):
-            drafts += [one.edited(*with_last_value_shown(one.code)) for one in drafts[:4]]
+            drafts += [one.edited(*with_last_value_shown(one.code)) for one in drafts[:DRAFT_LIMIT]]
     elif drafts and has_output:
         drafts += _printed_otherwise(drafts[0], importer)
     distinct = {draft.code: draft for draft in reversed(drafts)}

@@ -355,10 +355,19 @@ def test_a_file_that_the_report_spells_out_is_written(text, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "lead", ["It writes this to a.csv:", "With ../a.csv:", "With /tmp/a.csv:", "Both a.csv and b.csv:"]
+    ("lead", "text"),
+    [
+        *(
+            (lead, "1,2")
+            for lead in ["It writes this to a.csv:", "Loading a.csv:", "Both a.csv and b.csv:", "With a.zip:"]
+        ),
+        *((lead, "1,2") for lead in ["With ../a.csv:", "With /tmp/a.csv:"]),
+        ("With a.csv:", "ValueError: no header"),
+        ("With a.csv:", "table.parse('a.csv')"),
+    ],
 )
-def test_a_result_a_file_elsewhere_and_one_of_two_names_are_not_written(lead):
-    assert not files_in(blocks_of(f"{lead}\n```\n1,2\n```"))
+def test_only_a_block_that_is_surely_a_files_content_is_written(lead, text):
+    assert not files_in(blocks_of(f"{lead}\n```\n{text}\n```"))
 
 
 @pytest.mark.parametrize("ending", ["", "if __name__ == '__main__':\n    unittest.main()\n"])
