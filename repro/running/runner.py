@@ -57,6 +57,7 @@ class Runner:
         self._outcomes: SingleFlight[Cell, CellRun] = SingleFlight()
         self._scheduled: set[Cell] = set()
         self._rivals: dict[Cell, tuple[Environment, ...]] = {}
+        self._explained: list[set[Environment]] = []
         self._queues: list[CellQueue] = []
         self._resources = ExitStack()
 
@@ -84,7 +85,8 @@ class Runner:
             archives.announce(self.cache, (layer for layer, stack in layers if not self.backend.holds(layer, stack)))
         self._scheduled.update(runnable)
         repeats = [cell for cell in runnable if cell.seed]
-        self._rivals |= dict.fromkeys(repeats, tuple({cell.environment for cell in repeats}))
+        rivals = {cell.environment for cell in repeats}
+        self._rivals |= dict.fromkeys(repeats, () if rivals in self._explained else tuple(rivals))
         queue = CellQueue(runnable)
         self._queues.append(queue)
         threading.Thread(target=self._build_ahead, args=(runnable,), daemon=True).start()
@@ -106,6 +108,10 @@ class Runner:
         if doing:
             progress.step(f"{doing}: {', '.join(result.verdict for result in results[:8])}")
         return results
+
+    def explain(self, one: Environment, other: Environment) -> None:
+        """The library alone was shown to make their verdicts differ, so their repeats may share all else."""
+        self._explained.append({one, other})
 
     def load_ahead(self, stack: Stack) -> None:
         """Has its worker import it, for cases that will run later. Nothing is built for that."""

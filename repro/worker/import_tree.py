@@ -68,7 +68,7 @@ class ImportTree:
 
     def accepts(self, job: Job, notes: Notes, ending: str, seconds: float) -> bool:
         """Learns from a run. False if it cannot stand for one in a new interpreter, and must be done again."""
-        key, asked = _key(job), _named(notes, "takes", "needs")
+        key, asked = _key(job), _wanted(notes, "takes", "needs")
         # A module's packages are imported with it, and may be the ones that hold the native code.
         faulted = [f"{module}." for module in _named(notes, "refuses", "overtakes")]
         is_whole = not faulted and set(job["taken"]) <= set(_named(notes, "takes"))
@@ -167,7 +167,11 @@ class ImportTree:
 
 def worth_sharing(job: Job, notes: Notes) -> List[str]:
     """Those that it took come first, in the order that has a branch already."""
-    return list(dict.fromkeys([*job["taken"], *_named(notes, "needs")]))
+    return list(dict.fromkeys([*job["taken"], *_wanted(notes, "needs")]))
+
+
+def _wanted(notes: Notes, *words: str) -> List[str]:
+    return [module for module in _named(notes, *words) if ("keeps", module) not in notes]
 
 
 def _named(notes: Notes, *words: str) -> List[str]:

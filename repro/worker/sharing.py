@@ -16,7 +16,7 @@ from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 NOTES = "sharing"
 """The file in which a cell tells the supervisor `vouches`, and which module it `takes`, `refuses` or `needs`.
-It `overtakes` one if it gets to other native code first."""
+It `overtakes` one if it gets to other native code first, and `keeps` one that no zygote could do for it."""
 # An import that brings fewer modules is quicker than a fork.
 HEAVY = 20
 _ABSENT = object()
@@ -67,7 +67,7 @@ def load(module: str) -> List[str]:
         native = {key for key, one in added.items() if _is_native(one)}
         steps.extend([Step(name, added, replaced, seeker.sought, native)] if name in added else [])
     finders.remove(seeker)
-    if len(os.listdir("/proc/self/task")) > 1:
+    if _thread_count() > 1:
         raise RuntimeError("the import started a thread, which a fork would lose")
     return sorted(seeker.sought)
 
@@ -90,6 +90,7 @@ class Finder(_Listener):
         self._importing, self._count, self._is_shareable = "", 0, False
         self._native_steps = [step.module for step in steps if step.native]
         self._known = set(sys.modules)
+        self._threads, self._enclosing, self._keeps_native_code = 0, "", False
         self._first_statements: Dict[str, int] = {}
         self._attributes: Dict[str, Tuple[Dict[str, Any], str]] = {}
         for step in reversed(steps):
@@ -124,6 +125,7 @@ class Finder(_Listener):
         elif not self._is_own(name.partition(".")[0]):
             self._look_for_native_code()
             self._importing, self._count, self._is_shareable = name, 0, not self._follows_own_code(frames)
+            self._threads, self._enclosing = _thread_count(), _outermost_import(frames)
 
     def _look_for_native_code(self) -> None:
         """The order in which libraries are loaded decides which copy of a symbol they get, and so it must be kept."""
@@ -134,6 +136,12 @@ class Finder(_Listener):
                 self._count = HEAVY
                 note(self._folder, "needs " + self._importing)
             self._overtake(self._native_steps)
+            # Once the enclosing import has ended, a new thread may be the script's doing.
+            has_a_thread = self._enclosing == _outermost_import(_callers()) and _thread_count() > self._threads
+            # A fork would lose the thread, and shared native code would be loaded before that import.
+            self._keeps_native_code = self._keeps_native_code or has_a_thread
+            for module in [self._importing, *self._native_steps] if self._keeps_native_code else []:
+                note(self._folder, "keeps " + module)
 
     def _overtake(self, modules: List[str]) -> None:
         for module in modules:
@@ -216,6 +224,14 @@ def _is_native(module: Any) -> bool:
     """Python's own extensions do not count."""
     path = str(contents_of(module).get("__file__"))
     return path.endswith(".so") and "/lib-dynload/" not in path
+
+
+def _outermost_import(frames: List[FrameType]) -> str:
+    return next((str(one.f_locals["name"]) for one in frames[::-1] if one.f_code.co_name == "_find_and_load"), "")
+
+
+def _thread_count() -> int:
+    return len(os.listdir("/proc/self/task"))
 
 
 def _callers() -> List[FrameType]:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import takewhile
 from typing import Self
 
@@ -25,7 +25,7 @@ from repro.sources.git import Repository
 from repro.support import progress
 from repro.support.parallel import in_parallel
 from repro.support.single_flight import SingleFlight
-from repro.workflows.blame import blamed_for
+from repro.workflows.blame import Blamer
 from repro.workflows.changes import installed_code
 from repro.workflows.reproductions import Named, chosen
 from repro.workflows.sampling import Sampler
@@ -61,9 +61,10 @@ def among_releases(
     sampler = Sampler(
         runner, constraints, lambda point, wanted: cells_at(runner, reproduction, [(revisions[point],)], wanted)
     )
-    found = bisect(list(revisions), sampler, locate=partial(narrow, width=runner.slots), least_rounds=least_rounds)
+    blamer = Blamer(sampler, reproduction, revisions.__getitem__, runner.slots)
+    found = bisect(list(revisions), sampler, locate=blamer.locate, least_rounds=least_rounds)
     finding = Finding.of(found, sampler, reproduction.info, lambda version: f"{need.name} {version}", len(revisions))
-    return replace(finding, culprits=blamed_for(found, sampler, reproduction, revisions.__getitem__))
+    return replace(finding, culprits=blamer.culprits(found))
 
 
 def among_commits(

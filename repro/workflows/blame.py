@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from repro.judging.bisection import Bisection
 from repro.judging.culprits import Mix, culprits
 from repro.judging.repeats import STRAIGHT_ROUNDS
+from repro.judging.search import Boundary, Probe, narrow
 from repro.model.cells import Cell
 from repro.model.constraints import Constraints, parsed
 from repro.model.environment import Environment
@@ -87,17 +89,30 @@ def blamed(mixer: Mixer, old: str, least_rounds: int = 1) -> list[Culprit]:
         return [Culprit(added[0], "missing", "installed")]
     if len(changes) < 2:
         return list(changes.values())
-    return [changes[name] for name in culprits(list(changes), sample, old, least_rounds)]
+    names = culprits(list(changes), sample, old, least_rounds)
+    if names == [mixer.before.revision.name]:
+        mixer.runner.explain(mixer.before.environment, mixer.after.environment)
+    return [changes[name] for name in names]
 
 
-def blamed_for(
-    found: Bisection, sampler: Sampler, reproduction: Reproduction, revisions: Callable[[str], Revision]
-) -> list[Culprit]:
-    """For a search among releases."""
-    if found.status != "confirmed" or found.boundary is None:
-        return []
-    mixer = between(sampler, reproduction, revisions, found.boundary[:2])
-    return blamed(mixer, "bug" if found.was_fixed else "pass") if mixer.can_mix else []
+class Blamer:
+    """For a search among releases. It blames each boundary before that is confirmed, which makes confirming quick."""
+
+    def __init__(
+        self, sampler: Sampler, reproduction: Reproduction, revisions: Callable[[str], Revision], width: int = 1
+    ) -> None:
+        self._mixer, self._width = partial(between, sampler, reproduction, revisions), width
+        self._culprits: dict[tuple[str, str], list[Culprit]] = {}
+
+    def locate(self, line: Sequence[str], probe: Probe) -> Boundary:
+        boundary = narrow(line, probe, width=self._width)
+        if (ends := boundary[:2]) not in self._culprits:
+            mixer = self._mixer(ends)
+            self._culprits[ends] = blamed(mixer, probe([boundary.before])[0]) if mixer.can_mix else []
+        return boundary
+
+    def culprits(self, found: Bisection) -> list[Culprit]:
+        return self._culprits[found.boundary[:2]] if found.status == "confirmed" and found.boundary else []
 
 
 def between(

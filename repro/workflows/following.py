@@ -16,7 +16,7 @@ from repro.model.results import Culprit, Results
 from repro.model.revision import Revision
 from repro.planning import releases
 from repro.planning.constraints import merged
-from repro.workflows.blame import blamed_for
+from repro.workflows.blame import Blamer
 from repro.workflows.intermittence import combined
 from repro.workflows.printing import Printed, by_output, printed_by
 from repro.workflows.questions import WHICH_RELEASE, questions_about, questions_after, questions_without_a_run
@@ -138,14 +138,15 @@ def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], 
     constraints = merged(runner.catalogue.matrix, script, flags, [library])
     sampler = Sampler(runner, constraints, lambda point, wanted: cells_at(runner, script, [(later[point],)], wanted))
     sampler.runs[line[0]] = [shown.result]
-    found = bisect(line, sampler) if len(line) > 1 else None
+    blamer = Blamer(sampler, script, later.__getitem__)
+    found = bisect(line, sampler, locate=blamer.locate) if len(line) > 1 else None
     while found and found.boundary and found.was_fixed and found.status == "confirmed":
         before = line[: line.index(found.boundary.after)]
         unrun = [point for point in before if point not in sampler.runs]
         verdicts = sampler(unrun) if 0 < len(unrun) <= RUN_WHOLE else []
         if "pass" not in verdicts:
             break
-        earlier = bisect(before[: before.index(unrun[verdicts.index("pass")]) + 1], sampler)
+        earlier = bisect(before[: before.index(unrun[verdicts.index("pass")]) + 1], sampler, locate=blamer.locate)
         if earlier.status != "confirmed":
             break
         found = earlier
@@ -161,6 +162,6 @@ def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], 
         reproduced_on=line[0],
         fixed_in=fixed,
         newest=line[-1],
-        culprits=blamed_for(found, sampler, script, later.__getitem__) if found and fixed else (),
+        culprits=blamer.culprits(found) if found and fixed else (),
         printed=[printed_by(runner, cell) for cell in ends if only_prints],
     )

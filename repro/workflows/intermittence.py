@@ -1,6 +1,6 @@
 """Keeps one lucky run from looking like a fix, in a table of releases that each ran once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count, pairwise
 
 import msgspec
@@ -13,11 +13,11 @@ from repro.running.runner import Runner
 
 
 def confirmed(
-    runner: Runner, first_runs: Mapping[Cell, CellResult]
+    runner: Runner, first_runs: Mapping[Cell, CellResult], blame: Callable[[Cell, Cell], object]
 ) -> tuple[list[CellResult], tuple[Cell, Cell] | None]:
     """The last place where `bug` meets `pass` is repeated. If the bug proves intermittent, so is every `pass`.
 
-    Also returns the failing and the passing cell of that place, if it was confirmed."""
+    Also returns the failing and the passing cell of that place, if it was confirmed. `blame` gets them beforehand."""
     runs = {cell: [result] for cell, result in first_runs.items()}
 
     def sample(cells: Sequence[Cell]) -> list[str]:
@@ -39,6 +39,8 @@ def confirmed(
         while doubted := passing(passes):
             sample(doubted)
         boundary = _last_boundary({cell: _verdict(seen) for cell, seen in runs.items()})
+        if boundary:
+            blame(*boundary)
         is_steady = boundary is None or repeats.confirms(sample, *boundary)
         if boundary is None or (is_steady and (passes > 1 or all(run.verdict == "bug" for run in runs[boundary[0]]))):
             return [combined(seen) for seen in runs.values()], boundary

@@ -1,7 +1,7 @@
 """`try`: a reproduction on every release that a requirement admits."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -58,7 +58,21 @@ def try_across(runner: Runner, reproduction: Reproduction, across: Sequence[Requ
     settle(runner, trials)
     known = {name: known_releases(runner, name, axis) for name, axis in zip(names, axes, strict=True)}
     first_runs = {cell: result for trial in trials for cell, result in zip(trial.cells, trial.results, strict=True)}
-    cells, boundary = confirmed(runner, first_runs)
+    revisions = {one.subject: one for one in axes[0]}
+
+    @cache
+    def blame(failing: Cell, passing: Cell) -> list[Culprit]:
+        # Tests are judged one by one, and the search judges a reproduction as a whole.
+        if names[0] == "python" or len(axes) > 1 or reproduction.has_writer or failing.test:
+            return []
+        ends = {cell: trial for trial in trials for cell in trial.cells if cell in (failing, passing)}
+        before, after = (
+            Side(revisions[cell.environment.subject], cell.environment, ends[cell].constraints) for cell in ends
+        )
+        mixer = Mixer(runner, reproduction, before, after)
+        return blamed(mixer, "bug" if next(iter(ends)) is failing else "pass") if mixer.can_mix else []
+
+    cells, boundary = confirmed(runner, first_runs, blame)
     infos = [
         msgspec.structs.replace(reproduction.info, case=name) for name in dict.fromkeys(cell.case for cell in cells)
     ]
@@ -69,16 +83,8 @@ def try_across(runner: Runner, reproduction: Reproduction, across: Sequence[Requ
     outputs = by_output(runner, passing) if only_prints else []
     if boundary is None or names[0] == "python":
         return Tried(found, outputs if len(outputs) > 1 else ())
-    revisions = {one.subject: one for one in axes[0]}
-    ends = {cell: trial for trial in trials for cell in trial.cells if cell in boundary}
-    before, after = (
-        Side(revisions[cell.environment.subject], cell.environment, ends[cell].constraints) for cell in ends
-    )
-    mixer, was_fixed = Mixer(runner, reproduction, before, after), next(iter(ends)) is boundary[0]
-    # Tests are judged one by one, and the search judges a reproduction as a whole.
-    can_blame = mixer.can_mix and len(axes) == 1 and not (reproduction.has_writer or boundary[0].test)
-    culprits = blamed(mixer, "bug" if was_fixed else "pass") if can_blame else []
-    return Tried(found, boundary=[first_runs[cell] for cell in ends], culprits=culprits)
+    ends = [result for cell, result in first_runs.items() if cell in boundary]
+    return Tried(found, boundary=ends, culprits=blame(*boundary))
 
 
 def with_extras(constraints: Constraints, across: Sequence[Requirement]) -> Constraints:

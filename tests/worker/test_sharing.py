@@ -75,12 +75,16 @@ sys.modules[__name__ + ".compiled"] = importlib.util.module_from_spec(importlib.
 WAS_FIRST = not hasattr(os, "loaded")
 os.loaded = True
 """
+STARTS_A_THREAD = """
+import threading, time
+threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+"""
 
 
-def native(name, count):
+def native(name, count, ending=""):
     files = {f"{name}/part{number}.py": "" for number in range(count)}
     parts = "".join(f"import {name}.part{number}\n" for number in range(count))
-    return (*wheel(name, "1", files | {f"{name}/__init__.py": NATIVE.format(parts=parts)}), "2018-01-01")
+    return (*wheel(name, "1", files | {f"{name}/__init__.py": NATIVE.format(parts=parts) + ending}), "2018-01-01")
 
 
 @pytest.fixture(scope="module")
@@ -89,8 +93,13 @@ def served():
         (*wheel("user", version, {"user.py": code + REST}, ["heavy"]), f"2018-02-0{version}")
         for version, code in RELEASES.items()
     ]
-    compiled = [native("one", 25), native("other", 25), native("light", 0)]
-    with Index([*toy_wheels(), (*wheel("heavy", "1", HEAVY), "2018-01-01"), *users, *compiled]) as index:
+    compiled = [native("one", 25), native("other", 25), native("light", 0), native("busy", 25, STARTS_A_THREAD)]
+    heavy = [
+        (*wheel("heavy", one, HEAVY | {"heavy/number.py": f"N = {one}"}), f"2018-0{2 * int(one) - 1}-01")
+        for one in "12"
+    ]
+    later = [(*wheel("later", one, {"later.py": f"N = {one}"}, ["heavy"]), f"2018-0{2 * int(one)}-01") for one in "12"]
+    with Index([*toy_wheels(), *heavy, *later, *users, *compiled]) as index:
         yield index
 
 
@@ -121,6 +130,29 @@ def test_native_code_is_loaded_in_the_scripts_own_order(project, first):
         return {verdict for _, verdict, _, _ in answered(project, "--with=one", f"--with={first}")[0]}
 
     assert (verdicts(f"one, {first}"), verdicts(f"{first}, one")) == ({"pass"}, {"bug"})
+
+
+def test_no_run_is_wasted_on_native_code_that_follows_an_import_with_a_thread(project):
+    log = project.write("log", "")
+    project.write("mine.py", "import heavy, busy, other, json.tool")
+    project.write(
+        "bug.py", f"import user, mine, heavy, os\nprint(heavy.PID != os.getpid(), file=open({str(log)!r}, 'a'))"
+    )
+    # The first command may go by what another script imported.
+    for _ in range(2):
+        log.write_text("")
+        project.json("try", "bug.py", "--across=user!=4,!=5,!=6,!=7,!=8", "--with=busy", "--with=other")
+    assert len(forked := log.read_text().split()) == 4 and "True" in forked
+
+
+@pytest.mark.parametrize(("cause", "culprit", "way"), [("later", "later", "forked"), ("heavy.number", "heavy", "new")])
+@pytest.mark.parametrize("command", ["try", "bisect"])
+def test_a_package_that_differs_is_shared_only_once_the_library_is_blamed(project, command, cause, culprit, way):
+    log = project.write("log", "")
+    logs = f"print('forked' if heavy.PID != os.getpid() else 'new', file=open({str(log)!r}, 'a'))"
+    project.write("bug.py", f"import heavy.number, later, os\n{logs}\nassert {cause}.N == 2\n")
+    answer = project.json(command, "bug.py", "--across=later")[1]
+    assert ([one["package"] for one in answer["culprits"]], set(log.read_text().split()[-8:])) == ([culprit], {way})
 
 
 def test_imports_are_shared_unless_that_is_turned_off(project):
