@@ -10,8 +10,8 @@ from repro.sources.imports import imports_of
 SIZE_LIMIT = 2**16
 # With no folder, so that it is written beside the script.
 _NAME = r"(?<![\w./\\-])(\w[\w-]{0,80}\.[a-z]\w{0,5})(?![\w/(]|\.\w)"
-_HERE_DOCUMENT = re.compile(rf"(?m)^\W*cat\b[^>\n]*> *{_NAME}.*\n((?:.*\n)*?)\W*(?:EOF|\^D)\W*$")
-_LISTED = re.compile(rf"(?m)^\W*cat +{_NAME} *\n((?:(?!\s*(?:\$ |>>>)).*\n)+)")
+_HERE_DOCUMENT = re.compile(rf"(?m)^[^\w\n]*cat\b[^>\n]*> *{_NAME}.*\n((?:.*\n)*?)[^\w\n]*(?:EOF|\^D)[^\w\n]*$")
+_LISTED = re.compile(rf"(?m)^[^\w\n]*cat +{_NAME} *\n((?:(?! *(?:\$ |>>>)).*\n)+)")
 _HEADING = re.compile(rf"\s*(?:%%writefile|#) *(?:file:? *)?{_NAME}:? *\n")
 _SHOWS_A_RESULT = re.compile(
     r"(?i)\b(write|writes|written|saved|saves|creates|produces|generate[sd]|output|result\w*|get|got|gives|prints|shows"

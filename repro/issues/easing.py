@@ -24,7 +24,8 @@ class _Edit(NamedTuple):
 def eased(code: str) -> tuple[str, list[str]]:
     """The code, and each edit in words."""
     lines, words, start = code.encode().splitlines(keepends=True), [], (len(code), 0)
-    found = [edit for node in ast.walk(syntax_tree(code.encode())) for edit in _edits(node, "render_mode" in code)]
+    names_a_mode = "render_mode" in code
+    found = [edit for node in ast.walk(syntax_tree(code.encode())) for edit in _edits(node, names_a_mode)]
     for node, text, why in sorted(found, key=lambda edit: (edit.node.lineno, edit.node.col_offset), reverse=True):
         first, last, end = node.lineno - 1, (node.end_lineno or 0) - 1, node.end_col_offset or 0
         if (last, end) <= start:

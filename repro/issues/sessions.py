@@ -13,8 +13,8 @@ BY_REPR, AS_TEXT, DRAWN = "print(repr({}))", "print(({}))", "pprint({})"
 _BY_IPYTHON = "print(IPython.lib.pretty.pretty({}))"
 _ASKS_A_VERSION = re.compile(r"__version__|sys\.version|show_versions")
 _MORE = re.compile(r"\s*\.\.\.:?( |$)")
-_ARROW = re.compile(r"\s+<-{2,}.*")
-_REMARK = re.compile(r"\s+(<-+ [A-Za-z]+ [a-z].*|<-+ ?(?i:wrong|bug|incorrect|unexpected).*)")
+_ARROW = re.compile(r"(?<!\s)\s+<-{2,}.*")
+_REMARK = re.compile(r"(?<!\s)\s+(<-+ [A-Za-z]+ [a-z].*|<-+ ?(?i:wrong|bug|incorrect|unexpected).*)")
 _CALLED_WRONG = re.compile(r"(?i)(#|<--)(?!.*\b(also|too|same)\b).*\b(wrong|incorrect|not (handled )?correct(ly)?)\b")
 # Letters such as the integers' Z, mathematical operators, and the pieces of brackets and boxes.
 _DRAWING = re.compile("[\u03c0\u2100-\u214f\u2200-\u22ff\u239b-\u23b3\u2500-\u257f]")
@@ -88,7 +88,7 @@ def session_in(lines: Sequence[str]) -> Session:
         if not entry.has_failed:
             printer = DRAWN if is_drawn else _BY_IPYTHON if _is_ipythons_own(entry) else BY_REPR
             names = [name for name in dict.fromkeys(("_", f"_{entry.number}")) if name in recalled]
-            if names and entry.shown and entry in echoes:
+            if names and entry.shown and last_value(statement)[1]:
                 statement = echoing(statement, " = ".join([*names, "{}\n"])) + names[0]
             code += (echoing(statement, printer) if entry.shown else statement).split("\n")
             output += [] if _ASKS_A_VERSION.search(entry.statement) else entry.shown
