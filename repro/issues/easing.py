@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from repro.sources.imports import syntax_tree
+from repro.sources.imports import last_name, syntax_tree
 
 ROUNDS = 1000
 _LONG = 5000
@@ -74,7 +74,7 @@ def _shortened(count: ast.expr) -> Iterator[_Edit]:
 
 
 def _name(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
+    return last_name(call.func)
 
 
 def _leaves(loop: ast.While | ast.For) -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection
 
-from repro.sources.imports import syntax_tree
+from repro.sources.imports import last_name, syntax_tree
 
 _CATCH_ALL = ("Exception", "BaseException")
 
@@ -14,7 +14,7 @@ def uncaught(code: str, types: Collection[str]) -> tuple[str, list[str]]:
     nodes = [node for node in ast.walk(syntax_tree(code.encode())) if isinstance(node, ast.ExceptHandler | ast.With)]
     for node in sorted(nodes, key=lambda node: -node.lineno):
         first, header = node.body[0], ast.unparse(node).partition("\n")[0][:60]
-        if first.lineno == node.lineno or not types:
+        if first.lineno == node.lineno:
             continue
         if isinstance(node, ast.ExceptHandler) and _shows(node, types):
             lines.insert(first.lineno - 1, " " * first.col_offset + "raise")
@@ -27,7 +27,7 @@ def uncaught(code: str, types: Collection[str]) -> tuple[str, list[str]]:
 
 def _shows(handler: ast.ExceptHandler, types: Collection[str]) -> bool:
     """A handler that falls back on something else is part of the program."""
-    caught = {_name(node) for node in ast.walk(handler.type)} if handler.type else set(_CATCH_ALL)
+    caught = {last_name(node) for node in ast.walk(handler.type)} if handler.type else set(_CATCH_ALL)
     text = "\n".join(map(ast.unparse, handler.body))
     return not caught.isdisjoint([*types, *_CATCH_ALL]) and "print" in text and "raise" not in text
 
@@ -35,9 +35,5 @@ def _shows(handler: ast.ExceptHandler, types: Collection[str]) -> bool:
 def _expects(block: ast.With, types: Collection[str]) -> bool:
     match block.items:
         case [ast.withitem(ast.Call(called, [caught, *_]), None)]:
-            return _name(called) == "raises" and _name(caught) in types
+            return last_name(called) == "raises" and last_name(caught) in types
     return False
-
-
-def _name(node: ast.AST) -> str:
-    return str(getattr(node, "attr", getattr(node, "id", "")))

@@ -17,6 +17,11 @@ def syntax_tree(content: bytes) -> ast.Module:
         return ast.Module([], [])
 
 
+def last_name(node: ast.AST) -> str:
+    """`b` of `b` and of `a.b`. Empty for anything else."""
+    return str(getattr(node, "attr", getattr(node, "id", "")))
+
+
 def imports_of(contents: Iterable[bytes]) -> set[str]:
     """With dots. Those inside functions count, since optional packages are imported there."""
     return {name for content in contents for node in ast.walk(syntax_tree(content)) for name in _imported(node)}

@@ -20,7 +20,7 @@ from repro.model.observation import Observation
 from repro.model.reproduction import Tested
 from repro.model.results import WRITER, CaseInfo
 from repro.model.revision import Revision
-from repro.sources.imports import imports_of
+from repro.sources.imports import imports_of, last_name
 from repro.sources.script_files import ScriptFiles, Trust, parse
 from repro.support.errors import UsageError, near_matches
 from repro.support.files import walk
@@ -234,7 +234,7 @@ def _is_test(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> boo
 
 def _argument_lines(tree: ast.Module) -> frozenset[int]:
     def reads_arguments(node: ast.AST) -> bool:
-        return any(getattr(inner, "attr", getattr(inner, "id", "")) == "argv" for inner in ast.walk(node))
+        return any(last_name(inner) == "argv" for inner in ast.walk(node))
 
     lines: set[int] = set()
     for node in ast.walk(tree):
