@@ -29,6 +29,7 @@ _CHAINED = re.compile(r"was the direct cause of|another exception occurred")
 _NOT_INSTALLED = re.compile(r"\bsays (?:that )?\W?(\w+) is not installed")
 _EXPECTED = re.compile(r"(?i)\W*expected (results?|output|outcome)\W*")
 _WANTS_A_WARNING = re.compile(r"(?i)\b(no|not|never|missing|add|without)( \w+){0,2} warn")
+_ABOUT_ORDER = re.compile(r"(?i)\border(ed|ing)?\b|determinis|\b(un)?sorted\b")
 _CRASH = re.compile(r"(?i)segmentation fault|segfault|SIGSEGV|core dumped")
 
 
@@ -41,14 +42,14 @@ def about_the_fault(text: str, pieces: Pieces) -> str:
     return text
 
 
-def reported_in(
-    text: str,
-    report: Report,
-    pieces: Pieces,
-    packages: Packages,
-    code: str,
-) -> Reported:
+def reported_in(text: str, report: Report, pieces: Pieces, packages: Packages, code: str) -> Reported:
     """`code` is the script that will run."""
+    title = text.strip().partition("\n")[0]
+    found = _all_reported_in(text, title, report, pieces, packages, code)
+    return found.without_sets() if _ABOUT_ORDER.search(title) else found
+
+
+def _all_reported_in(text: str, title: str, report: Report, pieces: Pieces, packages: Packages, code: str) -> Reported:
     failures = report.failures
     wished = [found[1] for found in _WISHED_ERROR.finditer(text) if not FACT.search(found[0])]
     unwished = [
@@ -70,7 +71,6 @@ def reported_in(
         prose = prose.replace(block.text, "") if snippet and block.kind != "inline" else prose
     comments = re.findall(r"#(.*)", code)
     # Logs are full of warnings that are not the point.
-    title = text.strip().partition("\n")[0]
     warned = _WARNING.findall(text) if "warn" in title.lower() else []
     told = [*values_in_comments(code), *values_in_sentences(prose, code)]
     shown = outputs_in(pieces)

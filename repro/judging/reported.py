@@ -1,7 +1,7 @@
 """The symptom that an issue reports, and whether a run shows it. Another failure must never count."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
@@ -219,6 +219,15 @@ class Reported:
             self.errors or self.outputs or self.warnings or self.is_a_crash or self.last_frames or fails_an_assertion
         )
 
+    def without_sets(self) -> Reported:
+        """Their order is set aside, so a report about just that would seem to hold for ever."""
+
+        def kept(outputs: tuple[ReportedOutput, ...]) -> tuple[ReportedOutput, ...]:
+            return tuple(one for one in outputs if not _SET.search(" ".join(one.wrong)))
+
+        errors = tuple(one for one in self.errors if not _SET.search(one.message))
+        return replace(self, errors=errors, outputs=kept(self.outputs), hinted=kept(self.hinted))
+
     def misses(self, module: str) -> bool:
         return any(re.match(rf"No module named \W?{re.escape(module)}\b", error.message) for error in self.errors)
 
@@ -229,7 +238,8 @@ class Reported:
         if self.origin and not self.origin.is_that_of(event, where):
             return False
         if self.errors:
-            return any(error.is_shown_by(event, where) for error in self.errors)
+            # Another release may raise a bare type for a reason of its own.
+            return any(one.is_shown_by(event, where) for one in self.errors if self.takes_hints or not one.statement)
         first_line = " ".join(event.message.partition("\n")[0].replace("`", "").split())
         quoted = first_line.partition(". ")[0] if where.passes_subject and not where.is_a_lack else first_line
         if any(len(one) >= SHORTEST_TELLING and one[:PATTERN_LIMIT] in self.prose for one in (first_line, quoted)):

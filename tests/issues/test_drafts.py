@@ -380,10 +380,12 @@ def test_a_test_case_raises_its_own_exception(ending, tmp_path):
     ("code", "is_let_out"),
     [
         ("try:\n    int('a')\nexcept ValueError as error:\n    print(error)", True),
-        ("import pytest\nwith pytest.raises(\n    ValueError\n):\n    int('a')", True),
+        ("import pytest\nwith pytest.raises(\n    ValueError\n):\n    int('a')", False),
+        ("import traceback\ntry:\n    int('a')\nexcept Exception:\n    traceback.print_exc()", True),
+        ("try:\n    int('a')\nexcept ValueError:\n    print('refused, as it must be')", False),
         ("try:\n    int('a')\nexcept ValueError:\n    number = 0", False),
     ],
-    ids=["printed", "expected", "handled"],
+    ids=["printed", "expected", "traced", "welcomed", "handled"],
 )
 def test_the_reported_exception_is_let_out_where_it_is_caught_to_be_shown(code, is_let_out, tmp_path):
     found = drafts(f"```\n{code}\n```\nI get ValueError: invalid literal")

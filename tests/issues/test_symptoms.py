@@ -393,6 +393,12 @@ def test_a_set_in_a_message_has_no_order():
     assert not symptom.names(raised("ValueError: got types {'b', 'c'}"), inside)
 
 
+@pytest.mark.parametrize("shown", ["ValueError: got types {'a', 'b'}", "{'a', 'b'}"])
+@pytest.mark.parametrize(("title", "counts"), [("The order of the types varies", False), ("Types are refused", True)])
+def test_a_set_is_no_symptom_of_a_report_about_order(shown, title, counts):
+    assert reported(f"# {title}\n{session(('lib.f()', shown))}").is_definite == counts
+
+
 def test_a_division_is_no_path():
     assert printed.lines_in("(a/c)/1/(c**2)") != printed.lines_in("(a/c)/1/(c**3)")
 
@@ -421,7 +427,8 @@ def test_a_session_that_corrects_an_earlier_one_need_not_show():
 
 def test_a_bare_type_in_a_session_counts_for_its_line_and_the_other_outputs_do_not():
     text = f"{session(('lib.solve(x)', '-' * 30 + '\nNotImplementedError'))}It is just\n{session(('lib.Set(x)', 7))}"
-    symptom, where = reported(text), Circumstances(None, True, False, "lib.solve(x)")
+    symptom, where = replace(reported(text), takes_hints=True), Circumstances(None, True, False, "lib.solve(x)")
+    assert not reported(text).names(raised("NotImplementedError: no way"), where)
     assert symptom.names(raised("NotImplementedError: no way"), where) and not symptom.outputs
     assert not symptom.names(raised("NotImplementedError: no way"), where._replace(statement="lib.Set(x)"))
     assert not symptom.names(raised("KeyError: 1"), where)
