@@ -185,18 +185,28 @@ class Finder(_Listener):
                 stream.write(text)
 
     def _is_own(self, top: str) -> bool:
-        return top in self._own or os.path.exists(top) or os.path.exists(top + ".py")
+        return top in self._own or _holds_code(top) or os.path.exists(top + ".py")
 
     def _is_unchanged(self, step: Step) -> bool:
         """Whether the import would go as it went in the zygote."""
         folders = [folder or "." for folder in sys.path if folder not in self._path]
-        beside = {name.partition(".")[0] for folder in filter(os.path.isdir, folders) for name in _importable(folder)}
+        is_shadowed = any(
+            self._may_shadow(os.path.join(folder, name))
+            for folder in filter(os.path.isdir, folders)
+            for name in _importable(folder)
+            if name.partition(".")[0] in step.sought
+        )
         is_planted = any(
             sys.modules.get(name, _ABSENT) not in (_ABSENT, self._shared.get(name, _ABSENT)) for name in step.sought
         )
         homes = (sys.modules.get(getattr(finder, "__module__", "")) for finder in sys.meta_path)
         has_own_hook = any(str(contents_of(home).get("__file__")).startswith(self._work) for home in homes)
-        return _state() == self._state and not (beside & step.sought or is_planted or has_own_hook)
+        return _state() == self._state and not (is_shadowed or is_planted or has_own_hook)
+
+    def _may_shadow(self, path: str) -> bool:
+        """A folder with no code, such as one of logs, is imported only where no module has its name."""
+        is_a_module = bool(contents_of(self._shared.get(os.path.basename(path))).get("__file__"))
+        return not (os.path.isdir(path) and is_a_module) or _holds_code(path)
 
     def _follows_own_code(self, frames: List[FrameType]) -> bool:
         """Whether the user's own file imports it after it has done something else, which may be meant to change it."""
@@ -247,6 +257,10 @@ def _state() -> object:
     variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     strict = [one for one in warnings.filters if one[0] == "error" and one[2].__module__ == "builtins"]
     return variables, strict, builtins.__import__
+
+
+def _holds_code(folder: str) -> bool:
+    return any(name.endswith((".py", ".pyc", ".so")) for _, _, names in os.walk(folder) for name in names)
 
 
 def _importable(folder: str) -> List[str]:

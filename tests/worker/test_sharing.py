@@ -155,6 +155,16 @@ def test_a_package_that_differs_is_shared_only_once_the_library_is_blamed(projec
     assert ([one["package"] for one in answer["culprits"]], set(log.read_text().split()[-8:])) == ([culprit], {way})
 
 
+@pytest.mark.parametrize(
+    ("file", "is_shared"), [("heavy/events.log", True), ("plugin/events.log", False), ("heavy/own.py", False)]
+)
+def test_a_folder_of_logs_stops_sharing_only_if_it_would_be_imported(project, file, is_shared):
+    project.write(file, "")
+    project.write("bug.py", IS_FORKED + "assert False")
+    outputs = [output for _, verdict, _, output in answered(project)[0] if verdict == "bug"]
+    assert any("forked" in output for output in outputs) == is_shared
+
+
 def test_imports_are_shared_unless_that_is_turned_off(project):
     project.write("bug.py", IS_FORKED + "assert False")
 
