@@ -3,17 +3,16 @@
 import subprocess
 from pathlib import Path
 
-MODULES = 200
 SCRIPT = "import sums\nassert sums.add(2, 2) == 4\n"
 
 
-def write_history(folder: Path, commits: int) -> None:
+def write_history(folder: Path, commits: int, modules: int = 200) -> None:
     """Leaves a repository whose first commit is tagged `first`, and `sums_bug.py` beside it."""
     stream = []
     for number in range(commits):
-        files = {f"sums/part{number % MODULES}.py": f"REVISION = {number}\n"}
+        files = {f"sums/part{number % modules}.py": f"REVISION = {number}\n"}
         if number == 0:
-            files |= {f"sums/part{part}.py": "REVISION = 0\n" for part in range(MODULES)}
+            files |= {f"sums/part{part}.py": "REVISION = 0\n" for part in range(modules)}
         if number in (0, commits // 3):
             files["sums/__init__.py"] = f"def add(one, other):\n    return one + other + {int(number == 0)}\n"
         stream.append(f"commit refs/heads/main\ncommitter <> {1_700_000_000 + number} +0000\ndata 6\nchange\n")
