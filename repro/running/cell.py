@@ -67,7 +67,7 @@ class CellRun:
 class CellRunner:
     def __init__(self, matrix: Matrix, cache: Cache, builder: WheelBuilder, options: Options) -> None:
         self._matrix, self._builder, self._options = matrix, builder, options
-        self._likely_imports = LikelyImports(cache, options.backend or default_name())
+        self.likely_imports = LikelyImports(cache, options.backend or default_name())
         self._is_offline = (options.backend or default_name()) != "local"
         self._timed_out_alone: set[str] = set()
 
@@ -177,7 +177,7 @@ class CellRunner:
         with exclusive_run.together():
             seen = worker.observe(job)
             if job.shares_imports:
-                self._likely_imports.learn(cell, seen)
+                self.likely_imports.learn(cell, seen)
             # The cache is read-only, but a library that pip installed may write beside itself.
             if copied := _written_to(seen):
                 job = msgspec.structs.replace(job, copied=copied, fresh=True, shares_imports=False)
@@ -237,7 +237,7 @@ class CellRunner:
             },
             fresh=is_fresh or is_forced,
             shares_imports=shares_imports,
-            likely_imports=self._likely_imports.of(cell) if shares_imports else (),
+            likely_imports=self.likely_imports.of(cell) if shares_imports else (),
             unshared=sorted({*subject, *(module for placed in differing for module in placed.modules)}),
             traces_reach=cell.traces_reach,
             seeded=[rule.seeded for rule in rules if rule.seeded],

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from repro.model.artifacts import Artifact
@@ -16,15 +16,20 @@ class Imports(NamedTuple):
     stack: Stack
     of_a_script: bool = False
     layers: tuple[Artifact, ...] = ()
+    first: tuple[str, ...] = ()
+    """The script's first heavy import, if that is known. Runs that differ in it share nothing."""
 
 
 class CellQueue:
     """Cells are grouped by stack and subject. A thread keeps to its group, whose imports are warm."""
 
-    def __init__(self, cells: Sequence[Cell]) -> None:
+    def __init__(self, cells: Sequence[Cell], likely_imports: Callable[[Cell], Sequence[str]]) -> None:
         self._unclaimed: dict[Imports, deque[deque[Cell]]] = {}
+        self._imports: dict[Cell, Imports] = {}
         for group in (group for groups in by_environment(cells).values() for group in groups):
-            self._unclaimed.setdefault(_imports_of(group[0]), deque()).append(deque(group))
+            imports = _imports_of(group[0], likely_imports)
+            self._unclaimed.setdefault(imports, deque()).append(deque(group))
+            self._imports |= dict.fromkeys(group, imports)
         self._claimed: list[deque[Cell]] = []
         self._loading: set[Imports] = set()
         self._loaded: set[Imports] = set()
@@ -43,7 +48,7 @@ class CellQueue:
                 cell = group.popleft()
             yield cell
             with self._lock:
-                self._loaded.add(last := _imports_of(cell))
+                self._loaded.add(last := self._imports[cell])
 
     def clear(self) -> None:
         with self._lock:
@@ -55,8 +60,7 @@ class CellQueue:
         self._claimed = [group for group in self._claimed if group]
         if not self._unclaimed:
             return max(self._claimed, key=len, default=deque())
-        free = (imports for imports in self._unclaimed if imports in self._loaded or imports not in self._loading)
-        imports = last if last in self._unclaimed and last.of_a_script else next(free, next(iter(self._unclaimed)))
+        imports = last if last in self._unclaimed and last.of_a_script else min(self._unclaimed, key=self._rank)
         self._loading.add(imports)
         groups = self._unclaimed[imports]
         self._claimed.append(groups.pop() if from_the_end and imports.of_a_script else groups.popleft())
@@ -64,7 +68,15 @@ class CellQueue:
             del self._unclaimed[imports]
         return self._claimed[-1]
 
+    def _rank(self, imports: Imports) -> tuple[bool, ...]:
+        """Last what another thread is importing, in whole or in part. A script's other imports start early."""
+        busy = self._loading - self._loaded
+        starts_alike = any((one.stack, one.first) == (imports.stack, imports.first) for one in busy)
+        return imports in busy, starts_alike, imports.of_a_script and imports in self._loaded
 
-def _imports_of(cell: Cell) -> Imports:
+
+def _imports_of(cell: Cell, likely_imports: Callable[[Cell], Sequence[str]]) -> Imports:
     stack, layers = cell.environment.stack, cell.environment.layers
-    return Imports(stack, True, layers[:-1]) if cell.reproduction.task(cell).script else Imports(stack)
+    if not cell.reproduction.task(cell).script:
+        return Imports(stack)
+    return Imports(stack, True, layers[:-1], tuple(likely_imports(cell)[:1]))

@@ -87,7 +87,7 @@ class Runner:
         repeats = [cell for cell in runnable if cell.seed]
         rivals = {cell.environment for cell in repeats}
         self._rivals |= dict.fromkeys(repeats, () if rivals in self._explained else tuple(rivals))
-        queue = CellQueue(runnable)
+        queue = CellQueue(runnable, self._cell_runner.likely_imports.of)
         self._queues.append(queue)
         threading.Thread(target=self._build_ahead, args=(runnable,), daemon=True).start()
         for number in range(min(self.slots, len(runnable))):

@@ -12,9 +12,15 @@ from toy import case
 from repro import backends
 from repro.backends.protocol import Placed
 from repro.catalogue.cases import Catalogue
+from repro.model.artifacts import Artifact
+from repro.model.cells import Cell
+from repro.model.environment import Environment
+from repro.model.results import Subject
 from repro.planning.selection import plan
 from repro.running.cell import Options
+from repro.running.queue import CellQueue
 from repro.running.runner import Runner
+from repro.sources.scripts import script_of
 from repro.support import machine
 
 GIB = 2**30
@@ -126,3 +132,17 @@ def test_a_hang_runs_again_alone_only_if_it_had_to_wait_for_a_processor(make_pro
     project = make_project({"hangs": case(body, symptom='Hangs("toylib.faults:hang", after=1)')})
     project.pytest()
     assert ([*project.verdicts().values()], len((tmp_path / "log").read_text().split())) == (["bug"], runs)
+
+
+def test_two_threads_start_with_runs_that_share_no_import(tmp_path):
+    stack, script = Catalogue().matrix.stack("py3.12"), script_of(b"pass", tmp_path / "bug.py", None)
+    first_imports = {"1": "numpy", "2": "numpy", "3": "gym", "4": "numpy"}
+
+    def on(version, helper):
+        library, other = Artifact("lib", version, "lib.whl", version), Artifact("helper", helper, "helper.whl", helper)
+        return Cell(script, Environment(stack, Subject("release", "lib", version), version, library, (), (other,)))
+
+    cells = [on("1", "old"), on("2", "old"), on("4", "new"), on("3", "new")]
+    waiting = CellQueue(cells, lambda cell: [first_imports[cell.environment.subject.id]])
+    one, other = waiting.take(False), waiting.take(True)
+    assert [next(thread).environment.subject.id for thread in (one, other, one, other)] == ["1", "3", "2", "4"]
