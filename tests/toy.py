@@ -16,6 +16,7 @@ import time
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import ClassVar
 
 import psutil
 
@@ -148,6 +149,7 @@ class Index(ThreadingHTTPServer):
     """Serves (file name, content, date) triples. Set `fault` to "cut", "corrupt" or "stall" to spoil the downloads."""
 
     daemon_threads = True
+    by_url: ClassVar = {}
 
     def __init__(self, files, yanked=(), form="json"):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -158,6 +160,7 @@ class Index(ThreadingHTTPServer):
         self.down, self.sizes, self.requests = set(), {}, []
         self.stalled, self.released = threading.Event(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/simple/"
+        self.by_url[self.url], self.locks = self, {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -229,8 +232,22 @@ class Project:
             )
         for name, text in ({"train_twice": TRAIN_TWICE} if cases is None else cases).items():
             self.write(f"compat/cases/{name}.py", text)
-        locked = self.repro("lock")
-        assert locked.returncode == 0, locked.stderr
+        self._lock()
+
+    def _lock(self):
+        """Hundreds of tests start from the same few catalogues, so each is locked once."""
+        index = Index.by_url.get(self.env["UV_DEFAULT_INDEX"])
+        known, key = index.locks if index else {}, (*self._files().items(), *(index.files if index else ()))
+        if key not in known:
+            locked = self.repro("lock")
+            assert locked.returncode == 0, locked.stderr
+            known[key] = self._files()
+        for name, content in known[key].items():
+            self.write(name, content)
+
+    def _files(self):
+        paths = sorted(path for path in self.catalogue.rglob("*") if path.suffix in (".py", ".toml", ".json"))
+        return {path.relative_to(self.folder): path.read_bytes() for path in paths}
 
     def write(self, name, text):
         path = self.folder / name
