@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from repro.issues.leads import is_healthy, is_under_expected, shows_the_expected, which_are_foils
+from repro.issues.leads import is_a_premise, is_healthy, is_under_expected, shows_the_expected, which_are_foils
 
 LINE_LIMIT = 1000
 PARAGRAPH_LIMIT = 200
@@ -18,7 +18,9 @@ PROMPT = re.compile(r"\s*(>>>(?=[A-Za-z(\[])|(>>>|In ?\[\d*\]:)( |$))")
 # Markdown only sees a fence at the start of a line.
 _LATE_FENCE = re.compile(r"(?m)^([^`\n]*[^\s`>*-])[ \t]*(```\w*)[ \t]*$")
 _QUOTE = re.compile(r"^ {0,3}> ?(?!>>)")
-_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$|^\s*prints\s*$")
+_ANNOUNCES_OUTPUT = re.compile(
+    r"(?i)\b(outputs?|results?|prints|printed|get|got|gives)\W*:\W*$|^\s*(prints|results in)\s*$"
+)
 _GIVES = re.compile(r" (now |currently )?(gives|returns|produces|yields|prints|outputs|evaluates to):? $")
 _JUST_ANNOUNCES = re.compile(r"(?i)\s*((it |this |which )?(returns|gives|prints|outputs)|the (output|result) is)?\W*")
 _FAILS = re.compile(r" (raises|fails|throws|crashes)\b")
@@ -89,11 +91,15 @@ def _with_foils(blocks: Sequence[Block]) -> Iterator[Block]:
 
 def _inline(children: Sequence[Token]) -> Iterator[Block]:
     leads = accumulate(children, lambda lead, child: lead if "break" in child.type else child.content, initial="")
+    premises = set[int]()
     for place, (lead, child) in enumerate(zip(leads, children, strict=False)):
         if child.type == "code_inline":
             tail, value, rest = [*(one.content for one in children[place + 1 : place + 4]), "", "", ""][:3]
             is_given = _GIVES.match(tail) and not is_healthy(rest.partition(". ")[0])
-            yield Block(child.content, "inline", "", lead, False, bool(_FAILS.match(tail)), value if is_given else "")
+            if _GIVES.match(tail) and is_a_premise(lead, rest):
+                premises.update((place, place + 2))
+            is_said_to_fail, given = bool(_FAILS.match(tail)), value if is_given and place not in premises else ""
+            yield Block(child.content, "inline", "", lead, False, is_said_to_fail, given, place in premises)
 
 
 def _unfenced(lines: Sequence[str]) -> Iterator[Block]:

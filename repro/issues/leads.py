@@ -21,6 +21,8 @@ _ELSEWHERE = re.compile(
 )
 _HEALTHY = re.compile(r"(?i)\b(works?|fine|correct(ly)?|as (\w+ ){0,2}expect(ed)?|sensible|ok(ay)?|work-?around)\b")
 _FAULTED = re.compile(r"(?i)\b(not|no|never|fail\w*|\w*errors?|wrong|should|would|bug)\b|n't")
+_PREMISE = re.compile(r"(?i)\b(since|because|given( that)?|as|like|while|whereas|(al)?though)\s*$")
+_CONCLUSION = re.compile(r"(?i),? (and )?(so|thus|hence|therefore)\b[^.]{0,40}\b(expect\w*|think|assume)( that)?\s*$")
 _HEADING = re.compile(r"(?i)#{2,6} |\*\*[^*]{1,80}\*\*:?\s*$|\W*(actual|current|observed) \w+\W*$")
 _EXPECTED = re.compile(r"(?i)\bexpect")
 _BUT = re.compile(r"(?i)\b(instead|but|however|actual\w*|current\w*|now)\b")
@@ -46,6 +48,11 @@ def is_under_expected(lines: Sequence[str], was: bool) -> bool:
 def shows_the_expected(lead: str, text: str) -> bool:
     """For a block under that heading. A value that is called a wish is of more use as that."""
     return not _BUT.search(lead) and (not is_a_wish(lead) or bool(re.search(r"\w(Error|Exception)\b", text)))
+
+
+def is_a_premise(before: str, after: str) -> bool:
+    """Whether the value between them is the reason for a wish: "since `a` gives `1`, I would expect `b` to"."""
+    return bool(_PREMISE.search(before) or _CONCLUSION.match(after))
 
 
 def is_a_contrast(lead: str) -> bool:

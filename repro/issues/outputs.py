@@ -84,7 +84,8 @@ def _examples(pieces: Pieces) -> list[_Example]:
 def _in_sentences(pieces: Pieces) -> Iterator[ReportedOutput]:
     for block, _ in pieces:
         clause = re.split(r"[.,;] |\bbut\b", block.lead)[-1]
-        if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not (is_a_wish(clause) or is_the_past(clause)):
+        is_right = block.is_a_foil or is_a_wish(clause) or is_the_past(clause)
+        if block.kind == "inline" and _IN_A_SENTENCE.search(clause) and not is_right:
             yield ReportedOutput(printed.lines_in(block.text))
 
 

@@ -111,6 +111,8 @@ def _entries(lines: Sequence[str]) -> list[_Entry]:
             entries.append(_Entry(prompt[0], [typed.lstrip() if "[" in prompt[0] else typed], []))
         elif last and not last.shown and (more := _MORE.match(line)):
             last.typed.append(line[more.end() :])
+        elif last and not last.shown and line[:1].isspace() and _has_an_open_bracket(last):
+            last.typed.append(line)
         elif last and not last.shown and _goes_on(last, line):
             last.typed.append(line[len(last.prompt) :])
         elif last and last.shown and not before.strip() and _SENTENCE.match(line) and last_value(last.statement)[1]:
@@ -125,6 +127,11 @@ def _goes_on(entry: _Entry, line: str) -> bool:
     """A notebook's cell is only aligned under its first line."""
     is_aligned = bool(entry.number and line.strip()) and line[: len(entry.prompt)].isspace()
     return is_aligned and not _PRINTS.match(entry.typed[-1])
+
+
+def _has_an_open_bracket(entry: _Entry) -> bool:
+    is_open = sum(map(entry.statement.count, "([{")) > sum(map(entry.statement.count, ")]}"))
+    return is_open and not syntax_tree(entry.statement.encode()).body
 
 
 def _earlier_values_in(statement: str) -> set[str]:

@@ -18,6 +18,10 @@ REPAIRS = 8
 _PYTHON = ("", "python", "py", "python3", "pycon")
 _OTHER_LANGUAGES = ("c", "cpp", "diff", "dockerfile", "ini", "json", "log", "toml", "xml", "yaml", "yml")
 _SHELL = re.compile(r"\s*([!%]+[A-Za-z]|\$ )|(sudo|pip3?|python[\d.]*|conda|cd|export|apt|apt-get|git|uv) +[-\w./\"']")
+_ONE_LINER = re.compile(
+    r"""(?m)^[ $]*python[\d.]*(?P<strict> -W ?e(rror)?)? -c (?:'(?P<single>[^'\n]+)'|"(?P<double>[^"$`\\\n]+)") *\n"""
+    r"(?=Traceback \(most recent)"
+)
 _SLASHES = re.compile(r"^(\s*)// (?=[A-Za-z]+,? [A-Za-z]|.* is )")
 _NUMBERED = re.compile(r"\s*\d{1,4}[:|]?( |$)")
 _OLD_PRINT = re.compile(r"^(\s*)print +([^(\s][^#]*?),?\s*$")
@@ -74,7 +78,10 @@ def snippet_in(block: Block, defined: Collection[str] = ()) -> Snippet | None:
     edits, between, output = list[str](), list[str](), list[str]()
     is_typed, has_right_errors = any(map(PROMPT.match, lines)), False
     bare_errors: tuple[tuple[str, str], ...] = ()
-    if is_typed:
+    if command := _ONE_LINER.search(block.text):
+        lines, is_typed = _as_script(command), True
+        edits.append("took the code of `python -c`")
+    elif is_typed:
         lines, output, has_right_errors, bare_errors = session_in(lines)
         edits.append("took the code after the prompts, and printed the values that they echo")
         edits += ["left out what raises, since a remark calls another line wrong"] if has_right_errors else []
@@ -133,6 +140,11 @@ def snippet_in(block: Block, defined: Collection[str] = ()) -> Snippet | None:
             lines = lines[:place]
         edits.append(edit)
     return None
+
+
+def _as_script(command: re.Match[str]) -> list[str]:
+    strict = ['import warnings; warnings.simplefilter("error")'] if command["strict"] else []
+    return [*strict, command["single"] or command["double"]]
 
 
 def _without_shell(line: str) -> str:

@@ -70,9 +70,14 @@ def _sentences(found: Followed, cells: dict[str, CellResult]) -> list[str]:
         )
         sentences += filter(None, [pins.cause_in_words(cells[last], cells[fixed], found.culprits)])
         sentences += ["Their failure may have another cause, and not be fixed."] if found.was_gone_already else []
-    elif failing := [one for one in cells if cells[one].verdict == "bug" and one != first]:
+    elif (last := [one for one in cells if cells[one].verdict == "bug"][-1]) != found.newest:
         # Many a fix is a clearer exception, which is no `pass`.
-        sentences += [f"The last that was seen to have it is {failing[-1]}."] if failing[-1] != found.newest else []
+        sentences += [f"The last that was seen to have it is {last}."] if last != first else []
+        after = next((one for one in cells if Version(one) > Version(last)), None)
+        if after and after != found.newest and cells[after].verdict == "other":
+            sentences.append(
+                f"The next that was run, {after}, ends otherwise: {cells[after].detail[:200].rstrip('.')}."
+            )
     if found.newest and (newest := cells.get(found.newest)):
         states = {"bug": "has it again" if fixed else "still has it", "pass": "passes"}
         state = states.get(newest.verdict, f"cannot be judged: {newest.detail[:200].rstrip('.')}")

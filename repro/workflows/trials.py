@@ -69,7 +69,15 @@ def _supplied(runner: Runner, trial: Trial) -> Constraints:
             return trial.constraints.with_pythons(f">{python}.99")
         if judgement.missing_module and judgement.missing_module not in constraints.supplied:
             constraints = constraints.changed(supplied=(*constraints.supplied, judgement.missing_module))
-    return constraints
+    return constraints.changed(stated=()) if constraints == trial.constraints and _has_outgrown(trial) else constraints
+
+
+def _has_outgrown(trial: Trial) -> bool:
+    """Whether a release cannot run with the packages that a reporter had beside another."""
+    own = trial.constraints.stated_with
+    return bool(trial.results) and all(
+        one.verdict == "blocked" and one.subject.kind == "release" and one.subject.id != own for one in trial.results
+    )
 
 
 def _is_better(new: Sequence[Cell], old: Sequence[Cell]) -> bool:

@@ -81,6 +81,17 @@ def test_a_block_gets_the_earlier_ones_that_it_needs_and_no_output():
     assert squeezed(PLAIN) in [squeezed(one.code) for one in drafts("".join(f"```\n{one}\n```\n" for one in blocks))]
 
 
+def test_a_statement_goes_on_while_its_bracket_is_open(tmp_path):
+    assert run(drafts("```\n>>> parts = (1 +\n         2)\n>>> parts\n3\n```")[0], tmp_path).stdout == "3\n"
+
+
+@pytest.mark.parametrize(("flag", "status"), [("", 0), (" -We", 1), (" -W error", 1)])
+def test_a_command_that_fails_gives_its_code(tmp_path, flag, status):
+    command = f"$ pip install a\n$ python3{flag} -c 'import warnings; warnings.warn(\"old\")'"
+    done = run(drafts(f"```bash\n{command}\nTraceback (most recent call last):\nUserWarning: old\n```")[0], tmp_path)
+    assert done.returncode == status and "UserWarning: old" in done.stderr
+
+
 def test_gym_is_gym_in_a_report_about_gym():
     assert drafts("```\ngym.make('A')\n```", ["gym", "gymnasium"])[0].code.startswith("import gym\n")
 

@@ -406,6 +406,8 @@ def test_a_division_is_no_path():
 @pytest.mark.parametrize(
     ("text", "wrong"),
     [
+        ("`print(lib.f())`\n\nresults in\n\n`(7, 1)`\n\nThat is odd.", "(7, 1)"),
+        ("Since `lib.f(1)` gives `4`, it is odd that `lib.f(2)` gives `7`.", "7"),
         ("The product is printed as `x -y` here.", "x -y"),
         ("```\nIn [1]: lib.f()\nOut[1]: \u2205\n```", "\u2205"),
         ("```\nIn [1]: lib.f()\nOut[1]: 7\n\nThe answer should be 3 here\n```", "7"),
@@ -418,6 +420,18 @@ def test_a_division_is_no_path():
 )
 def test_other_ways_to_show_a_value(text, wrong):
     assert shows(reported(text), wrong)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Since `lib.f(1)` gives `4`, I would expect `lib.f(2)` to be `8`.",
+        "Given that `lib.f(1)` returns `4`, `lib.f(2)` is off.",
+        "`lib.f(1)` gives `4`, so I would expect `lib.f(2)` to be `8`.",
+    ],
+)
+def test_a_value_that_a_wish_is_argued_from_is_no_symptom(text):
+    assert not shows(reported(text), "4")
 
 
 def test_a_session_that_corrects_an_earlier_one_need_not_show():

@@ -235,13 +235,27 @@ def test_a_later_release_must_raise_it_from_the_same_statement_or_function(proje
 
 
 def test_a_bug_that_gives_way_to_another_exception_is_followed_to_its_last_release(project):
-    errors = {"1.0": "KeyError(7)", "1.1": "KeyError(7)", "2.0": "ValueError('no page')"}
+    errors = {"1.0": "KeyError(7)", "1.1": "KeyError(7)", "2.0": "ValueError('no page')", "3.0": "OSError()"}
     files = [(*wheel("user", name, {"user.py": f"def f(): raise {one}"}), "2017-06-01") for name, one in errors.items()]
     with Index(files) as index:
         answer = tried(
             project, "```\nimport user\nuser.f()\n```\nKeyError: 7\n\nuser==1.0", env={"UV_DEFAULT_INDEX": index.url}
         )[1]
-    assert answer["fixed_in"] is None and "The last that was seen to have it is 1.1." in answer["summary"]["reason"]
+    told = "The last that was seen to have it is 1.1. The next that was run, 2.0, ends otherwise: ValueError: no page."
+    assert answer["fixed_in"] is None and told in answer["summary"]["reason"]
+
+
+def test_a_release_that_cannot_run_with_the_reporters_packages_gets_its_own(project):
+    users = {"1.0": "def f(): raise KeyError(7)", "2.0": "from part import NEW\ndef f(): pass"}
+    files = [(*wheel("user", name, {"user.py": code}, ["part"]), f"2018-0{name[0]}-02") for name, code in users.items()]
+    files += [
+        (*wheel("part", name, {"part.py": code}), f"2018-0{name}-01") for name, code in (("1", ""), ("2", "NEW = 1"))
+    ]
+    with Index(files) as index:
+        text = "```\nimport user\nuser.f()\n```\nKeyError: 7\n\nuser==1.0\npart==1"
+        answer = tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]
+    assert (answer["reproduced_on"], answer["fixed_in"]) == ("1.0", "2.0")
+    assert [cell["versions"].get("part") for cell in answer["cells"]][-1] == "2"
 
 
 def test_a_release_that_wraps_the_reported_exception_is_not_said_to_have_it(project):
