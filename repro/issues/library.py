@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -43,6 +44,8 @@ def involved_packages(
     """Those that the index has, the library first. `modules` are what the code imports."""
     packages = Packages(matrix)
     places = [packages.place_of(frame.path) for failure in failures for frame in failure.frames]
+    innermost = takewhile(bool, (place.package for place in reversed(places)))
+    calls = list(dict.fromkeys([*innermost][::-1]))
     quoted = [name for failure in failures for name in re.findall(r"module '(\w+)", failure.message)]
     raising = re.findall(r"\b([a-z_]\w+)\.(?:\w+\.)*[A-Z]\w+: ", text)
 
@@ -80,12 +83,12 @@ def involved_packages(
     needs = dict(zip(likely, in_parallel(needs_of, likely), strict=True))
     offered = {name: found for name, found in needs.items() if found is not None}
 
-    def rank(name: str) -> tuple[bool, bool, int, int, bool]:
+    def rank(name: str) -> tuple[bool, bool, int, int, bool, bool]:
         """An error in numpy is seldom numpy's: of two that are used, the one that builds on the other comes first."""
         users = [other for other in offered if name in offered[other] and other in traced | (imported & stated)]
         users += [other for other in offered if name in offered[other] and other in imported and name not in traced]
         is_unlikely = matrix.is_general(name) or scores[name] == _MENTIONED
-        return name not in own, is_unlikely, len(users), -scores[name], name not in versioned
+        return name not in own, is_unlikely, len(users), -scores[name], name not in versioned, name in calls[1:]
 
     return [
         Involved(name, name not in is_sure, name in traced | imported, offered[name])

@@ -129,6 +129,21 @@ def _by_what_it_prints(reading: Reading, run: Run, revisions: Sequence[Revision]
     return Followed(library, results.complete(cells, [script.info], known), printed=by_output(runner, passing))
 
 
+def _sparingly(sampler: Sampler, line: Sequence[str], points: Sequence[str]) -> list[str]:
+    """A release between two that end in the same other way is not run. At worst, that leaves a fix unfound."""
+
+    def is_enclosed(point: str) -> bool:
+        place = line.index(point)
+        sides = (line[place::-1], line[place:])
+        runs = [next((sampler.runs[one][-1] for one in side if one in sampler.runs), None) for side in sides]
+        endings = {run.signature if run and run.verdict == "other" else "" for run in runs}
+        return point not in sampler.runs and len(endings) == 1 and all(endings)
+
+    skipped = set(filter(is_enclosed, points))
+    verdicts = iter(sampler([point for point in points if point not in skipped]))
+    return ["other" if point in skipped else next(verdicts) for point in points]
+
+
 def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], flags: Constraints) -> Followed:
     runner, script, library = reading.runner, shown.candidate.script, shown.revision.name
     later = {one.subject.id: one for one in revisions[revisions.index(shown.revision) :]}
@@ -139,7 +154,8 @@ def _from_there_on(reading: Reading, shown: Run, revisions: Sequence[Revision], 
     sampler = Sampler(runner, constraints, lambda point, wanted: cells_at(runner, script, [(later[point],)], wanted))
     sampler.runs[line[0]] = [shown.result]
     blamer = Blamer(sampler, script, later.__getitem__)
-    found = bisect(line, sampler, locate=blamer.locate) if len(line) > 1 else None
+    sample = partial(_sparingly, sampler, line)
+    found = bisect(line, sample, locate=blamer.locate) if len(line) > 1 else None
     while found and found.boundary and found.was_fixed and found.status == "confirmed":
         before = line[: line.index(found.boundary.after)]
         unrun = [point for point in before if point not in sampler.runs]

@@ -245,6 +245,29 @@ def test_a_bug_that_gives_way_to_another_exception_is_followed_to_its_last_relea
     assert answer["fixed_in"] is None and told in answer["summary"]["reason"]
 
 
+def test_few_of_the_releases_that_end_in_one_other_way_are_run(project):
+    errors = {f"1.{minor}": "ValueError('no page')" if minor > 1 else "KeyError(7)" for minor in range(11)}
+    files = [(*wheel("user", name, {"user.py": f"def f(): raise {one}"}), "2017-06-01") for name, one in errors.items()]
+    with Index(files) as index:
+        text = "```\nimport user\nuser.f()\n```\nKeyError: 7\n\nuser==1.0"
+        answer = tried(project, text, env={"UV_DEFAULT_INDEX": index.url})[1]
+    ran = {cell["subject"]["id"] for cell in answer["cells"]}
+    assert ran == set(errors) - {"1.3", "1.4", "1.5", "1.7"}
+
+
+def test_of_two_packages_in_a_traceback_the_library_is_the_one_that_calls_the_other(project):
+    codes = {"archive": "def read(): raise KeyError(7)", "user": "import archive\ndef f(): archive.read()"}
+    frames = "".join(
+        f'  File "/site-packages/{name}.py", line 2, in {call}\n' for name, call in (("user", "f"), ("archive", "read"))
+    )
+    text = (
+        f"```\nimport archive, user\nuser.f()\n```\n```\nTraceback (most recent call last):\n{frames}KeyError: 7\n```\n"
+    )
+    with Index((*wheel(name, "1.0", {f"{name}.py": code}), "2017-06-01") for name, code in codes.items()) as index:
+        answer = tried(project, f"{text}user==1.0\narchive==1.0", env={"UV_DEFAULT_INDEX": index.url})[1]
+    assert (answer["library"], answer["reproduced_on"]) == ("user", "1.0")
+
+
 def test_a_release_that_cannot_run_with_the_reporters_packages_gets_its_own(project):
     users = {"1.0": "def f(): raise KeyError(7)", "2.0": "from part import NEW\ndef f(): pass"}
     files = [(*wheel("user", name, {"user.py": code}, ["part"]), f"2018-0{name[0]}-02") for name, code in users.items()]
