@@ -2,7 +2,8 @@
 
 python -m benchmarks.first_answer --json
 
-uv gets the Pythons ready-made, so we are timed twice: with nothing at all, and with just those.
+uv gets the Pythons ready-made, so we are timed twice: with nothing at all, and with just those. uv is timed twice
+too: as it is, and compiling what it installs, as pip and we do.
 """
 
 import json
@@ -48,15 +49,17 @@ def main(as_json: bool) -> None:
             cell["stack"]: install.stack_python(cache, Catalogue().matrix.stack(cell["stack"])) for cell in cells
         }
 
-        def peer(cell: dict[str, Any]) -> None:
+        def peer(label: str, cell: dict[str, Any]) -> None:
             version = cell["subject"]["id"]
             day = date.fromisoformat(days[version]) + timedelta(days=1)
             options = [f"--python={pythons[cell['stack']].resolve()}", f"--exclude-newer={day}", "--no-project"]
-            variables = {"UV_CACHE_DIR": os.fspath(folder / "uv"), "UV_DEFAULT_INDEX": index.index_url()}
+            options += ["--compile-bytecode"] if label == "uv_with_bytecode" else []
+            variables = {"UV_CACHE_DIR": os.fspath(folder / label), "UV_DEFAULT_INDEX": index.index_url()}
             agreeing = (int(cell["verdict"] != "pass"),)
             run([PROGRAMS / "uv", "run", *options, f"--with=gymnasium=={version}", script], folder, variables, agreeing)
 
-        times["uv"] = seconds("uv", partial(in_parallel, peer, cells, machine.cores()))
+        for label in ("uv", "uv_with_bytecode"):
+            times[label] = seconds(label, partial(in_parallel, partial(peer, label), cells, machine.cores()))
     figures = {key: round(value, 2) for key, value in times.items()} | {"releases": len(cells)}
     click.echo(json.dumps(figures) if as_json else "\n".join(f"{key}: {value}" for key, value in figures.items()))
 
