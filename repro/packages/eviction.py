@@ -47,6 +47,7 @@ def disk_bytes(*folders: Path) -> int:
 
 def evict(root: Path, most: int, in_use_since: float) -> None:
     """What was used after `in_use_since` may belong to a run that is going on, and stays."""
+    progress.step("keeping the cache to its limit, which can take a minute")
     entries = [entry for kind in KINDS for entry in root.glob(f"{kind}/*") if entry.suffix != ".json"]
     held = {entry: _sizes(entry) | _sizes(manifest_of(entry)) for entry in entries}
     links = Counter(inode for sizes in held.values() for inode in sizes)

@@ -32,7 +32,7 @@ def test_a_folder_of_our_name_that_we_did_not_make_is_left_alone(tmp_path):
     assert os.listdir(tmp_path / STORE) == ["tools"]
 
 
-def test_what_was_used_longest_ago_is_dropped_but_nothing_that_a_run_may_use(tmp_path, monkeypatch):
+def test_what_was_used_longest_ago_is_dropped_but_nothing_that_a_run_may_use(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("REPRO_CACHE_LIMIT", "1MB")
     for age, name in enumerate(["newest", "middle", "oldest"], 1):
         os.utime(fill(Cache(tmp_path), name), (10**9 - age, 10**9 - age))
@@ -43,6 +43,7 @@ def test_what_was_used_longest_ago_is_dropped_but_nothing_that_a_run_may_use(tmp
             assert all(folder.exists() for folder in kept) and not cache.has("layers", "middle")
         os.utime(kept[1], (10**9, 10**9))
     assert disk_bytes(cache.root / "layers") <= 10**6 and not kept[1].exists() and kept[3].exists()
+    assert capsys.readouterr().err.startswith("repro: keeping the cache to its limit")
 
 
 def test_a_file_that_was_added_to_a_folder_is_damage(tmp_path):
