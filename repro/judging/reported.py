@@ -23,6 +23,7 @@ _WARNING = re.compile(r"\b[A-Z]\w{0,80}Warning: (.*[^.\s])")
 ASSERTION = re.compile(r"(\w+\.)*assert")
 _TYPE_IN_WORDS = re.compile(r"(?i)\ban? (assertion|attribute|index|key|type|value) error\b")
 _ABOUT_A_CALL = re.compile(r"^(?:\w+\.)*(\w+\(\) (?:got|takes|missing))")
+_FAILED_COMMAND = re.compile(r"(?i)^CalledProcessError|non-zero exit|(executing|running) command|\bcommand .*failed")
 _SUGGESTION = re.compile(r"\.? Did you (mean|forget).*")
 _SET = re.compile(r"\{([^{}:]{1,400})\}")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -234,6 +235,9 @@ class Reported:
     def names(self, event: Event, where: Circumstances) -> bool:
         # Any release would fail like that here.
         if where.is_a_lack and not where.passes_subject:
+            return False
+        # Another program fails in the same words if it lacks a compiler or a package, as it well may here.
+        if any(_FAILED_COMMAND.search(f"{one.type}: {one.message[:PATTERN_LIMIT]}") for one in (event, *event.causes)):
             return False
         if self.origin and not self.origin.is_that_of(event, where):
             return False

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import msgspec
 import pytest
 
 from repro.catalogue.cases import Catalogue
@@ -486,3 +487,20 @@ def test_a_warning_counts_if_it_is_the_title_or_was_raised(text, is_shown):
 def test_what_stands_under_the_heading_of_the_expected_behaviour_is_no_symptom(before, is_the_fault):
     assert bool(reported(f"{before}\n{session(('lib.f()', 'ValueError: no such place'))}").errors) == is_the_fault
     assert shows(reported(f"{before}\n```\n7\n```"), "7") == is_the_fault
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "counts"),
+    [
+        ("BuildError: The wrapper could not be built, as follows", "", True),
+        ("BuildError: The wrapper could not be built, as follows", "CalledProcessError", False),
+        ("BuildError: Error while executing command: make all. Its output is:", "", False),
+        ("CalledProcessError: Command 'make' returned non-zero exit status 2.", "", False),
+    ],
+)
+def test_the_failure_of_another_program_is_no_symptom(text, cause, counts):
+    kind, _, message = text.partition(": ")
+    seen = msgspec.convert(
+        {"kind": "exception", "type": kind, "message": message, "causes": [{"type": cause, "message": ""}]}, Event
+    )
+    assert reported(text).names(seen, Circumstances(None, True, False)) == counts
