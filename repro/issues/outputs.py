@@ -78,7 +78,10 @@ def _examples(pieces: Pieces) -> list[_Example]:
             is_right = is_healthy(block.lead) or (is_healthy(lead) and not block.lead.strip())
             example = examples.setdefault(code.code + code.output if code else "", _Example(code, [], is_right))
             example.outputs.append(ReportedOutput(wrong, right))
-    return [one for one in examples.values() if printed.says_something(one.outputs[0].wrong) or len(one.outputs) > 1]
+    # The word "Output:" before a fence announces an empty block, which must not stand for the example.
+    for one in examples.values():
+        one.outputs[:] = [output for output in one.outputs if printed.says_something(output.wrong)]
+    return [one for one in examples.values() if one.outputs]
 
 
 def _in_sentences(pieces: Pieces) -> Iterator[ReportedOutput]:

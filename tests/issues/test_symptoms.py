@@ -504,3 +504,8 @@ def test_the_failure_of_another_program_is_no_symptom(text, cause, counts):
         {"kind": "exception", "type": kind, "message": message, "causes": [{"type": cause, "message": ""}]}, Event
     )
     assert reported(text).names(seen, Circumstances(None, True, False)) == counts
+
+
+def test_an_announced_output_must_show_beside_a_later_example():
+    symptom = reported(f"{CALL}Output:\n```\nsize 7\n```\nIn one process:\n{session(('lib.same()', True))}")
+    assert (shows(symptom, "size 7", "True"), shows(symptom, "size 4", "True")) == (True, False)
