@@ -60,7 +60,7 @@ class CellQueue:
         self._claimed = [group for group in self._claimed if group]
         if not self._unclaimed:
             return max(self._claimed, key=len, default=deque())
-        imports = last if last in self._unclaimed and last.of_a_script else min(self._unclaimed, key=self._rank)
+        imports = last if last in self._unclaimed and last.of_a_script else self._least_awaited()
         self._loading.add(imports)
         groups = self._unclaimed[imports]
         self._claimed.append(groups.pop() if from_the_end and imports.of_a_script else groups.popleft())
@@ -68,11 +68,14 @@ class CellQueue:
             del self._unclaimed[imports]
         return self._claimed[-1]
 
-    def _rank(self, imports: Imports) -> tuple[bool, ...]:
+    def _least_awaited(self) -> Imports:
         """Last what another thread is importing, in whole or in part. A script's other imports start early."""
         busy = self._loading - self._loaded
-        starts_alike = any((one.stack, one.first) == (imports.stack, imports.first) for one in busy)
-        return imports in busy, starts_alike, imports.of_a_script and imports in self._loaded
+        starts = {(one.stack, one.first) for one in busy}
+        return min(
+            self._unclaimed,
+            key=lambda one: (one in busy, (one.stack, one.first) in starts, one.of_a_script and one in self._loaded),
+        )
 
 
 def _imports_of(cell: Cell, likely_imports: Callable[[Cell], Sequence[str]]) -> Imports:
